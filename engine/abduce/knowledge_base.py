@@ -1,0 +1,294 @@
+"""The front door: a loaded knowledge base, and the questions it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from abduce.errors import Error, suggest
+from abduce.language import loader
+from abduce.language.checks import check_call
+from abduce.language.parser import parse_literal
+from abduce.language.syntax import Library
+from abduce.logic.budget import Budget, Meter
+from abduce.logic.explanations import Explanation, Ranking, check_top
+from abduce.logic.reasoner import RANKS, Query, Reasoner
+from abduce.logic.rules import Literal
+from abduce.terms import Atom, Var, name_of, renamed, signature, text, variables
+
+if TYPE_CHECKING:
+    from abduce.plans.planner import Planner
+    from abduce.plans.utility import Plan
+    from abduce.recognition.events import Record
+    from abduce.recognition.hypotheses import Hypothesis
+    from abduce.recognition.recogniser import Index, Recognizer
+
+Atoms: TypeAlias = str | Iterable[str]
+BACKENDS = ("generator", "asp")
+_DEFAULT = Budget()
+
+
+def load(target: str | PathLike[str]) -> KnowledgeBase:
+    """Load a .tac file, a folder of them, a bundled library (`soccer`) or one of its modules."""
+    return KnowledgeBase(loader.load(target if isinstance(target, str) else Path(target)))
+
+
+def loads(text: str) -> KnowledgeBase:
+    """Load a knowledge base from its text. A `use "file"` in it is relative to the working folder."""
+    return KnowledgeBase(loader.loads(text))
+
+
+class KnowledgeBase:
+    """Atoms are given as text: `"wet"`, `"pass(7, 9)"`, `"not alarm"`."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._reasoner = Reasoner(library.program)
+        if library.definitions:
+            _ = self._planner  # Mistakes in tactics should show when the file is loaded.
+
+    @cached_property
+    def _planner(self) -> Planner:
+        from abduce.plans.planner import Planner
+
+        return Planner(self._library, self._reasoner)
+
+    @cached_property
+    def _index(self) -> Index:
+        from abduce.recognition.recogniser import Index
+
+        self._reasoner.check(frozenset(), Meter(_DEFAULT))
+        return Index(self._planner)
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return tuple(sorted(self._library.actions))
+
+    @property
+    def tactics(self) -> tuple[str, ...]:
+        return tuple(self._planner.roots)
+
+    def explain(
+        self,
+        goal: Atoms,
+        observed: Atoms = (),
+        *,
+        top: int | None = None,
+        any_atom: bool = False,
+        tolerant: bool = False,
+        rank: str | None = None,
+        backend: str = "generator",
+        budget: Budget = _DEFAULT,
+    ) -> Ranking[Explanation]:
+        """The minimal explanations of the goal, best first: all of them, or the `top` best."""
+        check_top(top)
+        _check_choice("rank", rank, [None, *RANKS])
+        _check_choice("backend", backend, BACKENDS)
+        goals, evidence = _parsed(goal, "goal"), _parsed(observed, "observed")
+        if tactic := self._tactic(goals):
+            if any_atom:
+                raise Error("`any_atom` does not apply to a tactic: its steps are what is assumed")
+            seen = [a for a, holds in evidence if holds and name_of(a) in self._library.actions]
+            states = self._observed(
+                state for state in evidence if state.atom not in seen or not state.holds
+            )
+            seen = self._actions(seen)
+            if not tolerant:
+                self._check_evidence(seen, states, budget)
+            found = self._planner.explain(tactic, seen, states, backend, rank or "eu", budget)
+            return Ranking(found.items[:top], found.complete)
+        query = Query(self._goal(goals), self._observed(evidence), any_atom, tolerant, backend)
+        return self._reasoner.explain(query, top, rank, budget)
+
+    def stream(
+        self,
+        goal: Atoms,
+        observed: Atoms = (),
+        *,
+        any_atom: bool = False,
+        tolerant: bool = False,
+        budget: Budget = _DEFAULT,
+    ) -> Iterator[Explanation]:
+        """The explanations by falling probability, each found only when it is asked for."""
+        return self._reasoner.stream(self._query(goal, observed, any_atom, tolerant), budget)
+
+    def count(
+        self,
+        goal: Atoms,
+        observed: Atoms = (),
+        *,
+        any_atom: bool = False,
+        tolerant: bool = False,
+        backend: str = "generator",
+        budget: Budget = _DEFAULT,
+    ) -> int:
+        """How many explanations there are. A count that is cut short is an error."""
+        _check_choice("backend", backend, BACKENDS)
+        goal = [goal] if isinstance(goal, str) else list(goal)
+        if self._tactic(_parsed(goal, "goal")):
+            plans = self.explain(
+                goal, observed, any_atom=any_atom, tolerant=tolerant, backend=backend, budget=budget
+            )
+            return len(plans.whole("plans"))
+        return self._reasoner.count(
+            self._query(goal, observed, any_atom, tolerant, backend), budget
+        )
+
+    def probability(self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT) -> float:
+        """P(goal | observed, no constraint violated), exactly."""
+        return self._reasoner.weighing(self._query(goal, observed), budget).goal_probability()
+
+    def posteriors(
+        self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT
+    ) -> dict[str, float]:
+        """P(assumption | goal, observed) for each assumption that bears on them, highest first."""
+        return self._reasoner.weighing(self._query(goal, observed), budget).posteriors()
+
+    def evaluate(
+        self,
+        done: Atoms = (),
+        doing: Atoms = (),
+        observed: Atoms = (),
+        *,
+        budget: Budget = _DEFAULT,
+    ) -> Ranking[Plan]:
+        """Every plan of every tactic, by falling expected utility."""
+        past, present = (
+            self._actions(_positive(_parsed(atoms, what), what))
+            for atoms, what in ((done, "done"), (doing, "doing"))
+        )
+        states = self._observed(_parsed(observed, "observed"))
+        for atom, _ in states:
+            if name_of(atom) in self._library.actions:
+                raise Error(
+                    f"`{text(atom)}` is an action, not a state", hint="give it as done or doing"
+                )
+        self._check_evidence([*past, *present], states, budget)
+        return self._planner.evaluate(past, present, states, budget)
+
+    def recognizer(self) -> Recognizer:
+        """A new recogniser, to be given events one at a time."""
+        from abduce.recognition.recogniser import Recognizer
+
+        return Recognizer(self._index)
+
+    def scan(self, events: Iterable[Record], *, min_belief: float = 0.5) -> Ranking[Hypothesis]:
+        """Each finished occurrence of a tactic, once, in the order in which they began."""
+        if not 0 <= min_belief <= 1:
+            raise Error(f"the belief {min_belief} is outside 0..1")
+        return self.recognizer().scan(events, min_belief)
+
+    def clauses(self, *, primes: bool = False, budget: Budget = _DEFAULT) -> str:
+        """The Horn clauses that the rules, actions and tactics become, or a prime for each."""
+        from abduce.plans.listing import listing
+
+        return listing(self._planner.compiled, self._reasoner.theory(Meter(budget)), primes)
+
+    def asp(
+        self,
+        goal: Atoms = (),
+        observed: Atoms = (),
+        *,
+        any_atom: bool = False,
+        tolerant: bool = False,
+        budget: Budget = _DEFAULT,
+    ) -> str:
+        """The program that `backend="asp"` gives to clingo."""
+        from abduce.logic.asp import Translation
+
+        meter, goals = Meter(budget), _parsed(goal, "goal")
+        if tactic := self._tactic(goals):
+            return Translation(self._planner.question(tactic, budget), (), meter).program()
+        evidence = self._observed(_parsed(observed, "observed"))
+        query = Query(self._goal(goals) if goals else (), evidence, any_atom, tolerant)
+        question = self._reasoner.question(query, meter)
+        return Translation(question, self._library.program.asp, meter).program()
+
+    def _query(
+        self,
+        goal: Atoms,
+        observed: Atoms,
+        any_atom: bool = False,
+        tolerant: bool = False,
+        backend: str = "generator",
+    ) -> Query:
+        evidence = self._observed(_parsed(observed, "observed"))
+        return Query(self._goal(_parsed(goal, "goal")), evidence, any_atom, tolerant, backend)
+
+    def _tactic(self, goals: list[Literal]) -> Atom | None:
+        """The goal, if it is a tactic. A bare name leaves every role open."""
+        definitions = self._library.definitions
+        for atom in _positive(goals, "goal"):
+            if name_of(atom) in definitions and definitions[name_of(atom)][0].kind == "tactic":
+                if len(goals) > 1:
+                    raise Error(f"the tactic `{name_of(atom)}` must be the only goal")
+                if isinstance(atom, str):
+                    return self._planner.roots[atom].atom
+                check_call(atom, self._library, None)
+                return atom
+        return None
+
+    def _goal(self, goals: list[Literal]) -> tuple[Atom, ...]:
+        if not goals:
+            raise Error("there is no goal", hint="name one or more atoms to explain")
+        for atom in _positive(goals, "goal"):
+            self._check_ground(atom)
+            if signature(atom) not in self._library.program.predicates and self._library.actions:
+                hint = "explain a tactic, or use `evaluate` for the chances of its outcomes"
+                raise Error(f"no rule or prior is about `{name_of(atom)}`", hint=hint)
+        return tuple(atom for atom, _ in goals)
+
+    def _observed(self, literals: Iterable[Literal]) -> frozenset[Literal]:
+        observed = list(literals)
+        for atom, _ in observed:
+            self._check_ground(atom)
+        return frozenset(observed)
+
+    def _check_ground(self, atom: Atom) -> None:
+        self._library.check_known(atom)
+        for variable in variables(atom):
+            hint = (
+                f"only a tactic can have variables here; a name goes in quotes: '{variable.name}'"
+            )
+            raise Error(f"`{text(atom)}` has the variable `{variable.name}`", hint=hint)
+
+    def _actions(self, atoms: list[Atom]) -> list[Atom]:
+        """Actions that were seen. A `_` is somebody unknown, and a different one each time."""
+        for atom in atoms:
+            if name_of(atom) not in self._library.actions:
+                hint = suggest(name_of(atom), self._library.actions)
+                raise Error(f"`{name_of(atom)}` is not an action", hint=hint)
+            check_call(atom, self._library, None)
+            self._check_ground(renamed(atom, {v: 0 for v in variables(atom) if v.name == "_"}))
+        return [
+            renamed(atom, {v: Var("_", (v, n)) for v in variables(atom)})
+            for n, atom in enumerate(atoms)
+        ]
+
+    def _check_evidence(self, seen: list[Atom], states: frozenset[Literal], budget: Budget) -> None:
+        """Facts describe the start. Once an action has ended a state, they may no longer hold."""
+        actions = [self._library.actions[name_of(atom)] for atom in seen]
+        if any(not effect.state.holds for action in actions for effect in action.effects):
+            states = frozenset(s for s in states if Literal(s.atom, not s.holds) in states)
+        self._reasoner.check(states | {Literal(a) for a in seen if not variables(a)}, Meter(budget))
+
+
+def _parsed(atoms: Atoms, what: str) -> list[Literal]:
+    if not isinstance(atoms, Iterable):
+        raise Error(f"{what}: expected an atom as text, or a list of them, got {atoms!r}")
+    return [parse_literal(atom, what) for atom in ([atoms] if isinstance(atoms, str) else atoms)]
+
+
+def _positive(literals: list[Literal], what: str) -> list[Atom]:
+    for literal in literals:
+        if not literal.holds:
+            raise Error(f"{what}: `{literal}` cannot have a `not`", hint="give it as observed")
+    return [atom for atom, _ in literals]
+
+
+def _check_choice(name: str, value: str | None, choices: Iterable[str | None]) -> None:
+    if value not in choices:
+        raise Error(f"there is no {name} `{value}`", hint=f"use {', '.join(filter(None, choices))}")

@@ -1,0 +1,1 @@
+"""From the text of .tac files to checked syntax."""

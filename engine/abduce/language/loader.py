@@ -1,0 +1,112 @@
+"""Finding the files of a knowledge base, and gathering what they say."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from abduce import files
+from abduce.errors import Error, Source, Span, suggest
+from abduce.language.builder import Statement
+from abduce.language.checks import check
+from abduce.language.parser import parse
+from abduce.language.syntax import Action, Define, Definition, Library, Use
+from abduce.logic.rules import AspRule, Rule
+from abduce.terms import name_of, signature
+
+BUNDLED = files.DATA / "kb"
+DEEPEST_USE = 100
+
+
+def load(target: str | Path) -> Library:
+    """A file, a folder of .tac files, or a bundled library or module."""
+    loader = _Loader()
+    path = Path(target)
+    named = isinstance(target, str) and re.fullmatch(r"[\w.]+", target) and path.suffix != ".tac"
+    # A folder that merely has a library's name, such as one of match files, does not hide it.
+    own = path.is_file() or any(path.glob("*.tac"))
+    loader.include(_bundled(str(target), None) if named and not own else path, None)
+    return loader.finish()
+
+
+def loads(text: str) -> Library:
+    loader = _Loader()
+    clean = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    loader.add(Source("<text>", clean), Path())
+    return loader.finish()
+
+
+def _bundled(name: str, cited_at: Span | None) -> Path:
+    known = {path.name: path for path in BUNDLED.iterdir() if path.is_dir()}
+    known |= {f"{path.parent.name}.{path.stem}": path for path in BUNDLED.glob("*/*.tac")}
+    if name not in known:
+        libraries = ", ".join(sorted(known))
+        what = "bundled library" if cited_at else "file, folder of .tac files or bundled library"
+        listing = f"bundled are {libraries}" + (
+            '; a file goes in quotes: use "my.tac".' * bool(cited_at)
+        )
+        raise Error(f"there is no {what} called `{name}`", cited_at, suggest(name, known, listing))
+    return known[name]
+
+
+class _Loader:
+    def __init__(self) -> None:
+        self._library = Library()
+        self._done: set[Path] = set()
+        self._open: list[Path] = []
+
+    def include(self, path: Path, cited_at: Span | None) -> None:
+        if path.is_dir():
+            members = sorted(p for p in path.glob("*.tac") if not p.name.startswith("."))
+            if not members:
+                raise Error(f"the folder {path} has no .tac file", cited_at)
+            for member in members:
+                self.include(member, cited_at)
+            return
+        source = files.read(path, cited_at)
+        real = path.resolve()
+        if real in self._open:
+            loop = " uses ".join(p.name for p in [*self._open[self._open.index(real) :], real])
+            hint = "move what they share into a file that uses neither"
+            raise Error(f"these files use each other: {loop}", cited_at, hint)
+        if len(self._open) == DEEPEST_USE:
+            raise Error(f"`use` is nested more than {DEEPEST_USE} files deep", cited_at)
+        if real not in self._done:
+            if real.is_relative_to(BUNDLED.resolve()):
+                source = Source(real.relative_to(BUNDLED.resolve().parent).as_posix(), source.text)
+            self._open.append(real)
+            self.add(source, path.parent)
+            self._done.add(self._open.pop())
+
+    def add(self, source: Source, folder: Path) -> None:
+        rules = self._library.program.rules
+        for statement in parse(source):
+            if isinstance(statement, Rule):
+                rules.append(statement)
+            elif isinstance(statement, Use):
+                target, bundled, span = statement
+                self.include(_bundled(target, span) if bundled else folder / target, span)
+            else:
+                self._declare(statement)
+
+    def _declare(self, statement: Statement) -> None:
+        library = self._library
+        earlier: Action | Define | None = None
+        if isinstance(statement, Action):
+            earlier = library.actions.setdefault(name_of(statement.head), statement)
+        elif isinstance(statement, Define):
+            earlier = library.defines.setdefault(signature(statement.head), statement)
+        elif isinstance(statement, Definition):
+            library.definitions.setdefault(name_of(statement.head), []).append(statement)
+        elif isinstance(statement, AspRule):
+            library.program.asp.append(statement)
+        elif not isinstance(statement, Rule | Use):
+            library.program.utilities.append(statement)
+        if earlier and earlier is not statement:
+            name = name_of(earlier.head)
+            hint = f"it is first declared at {earlier.span.place}"
+            raise Error(f"`{name}` is declared twice", statement.span.at(name), hint)
+
+    def finish(self) -> Library:
+        check(self._library)
+        return self._library

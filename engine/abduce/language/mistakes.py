@@ -1,0 +1,173 @@
+"""Syntax errors, in the author's words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+
+from abduce.errors import Error, Source, Span, suggest
+
+_WORDS = re.compile(
+    r"""%.*|/\*(?s:.*?)\*/|('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|\d+\.\d+|\w+|:-|::|\.\.|\S)"""
+)
+_EXPECTED = {
+    "NAME": "a name",
+    "VARIABLE": "a variable",
+    "NUMBER": "a number",
+    "COMMA": "`,`",
+    "RPAR": "`)`",
+    "OPEN": "`{`",
+    "_STOP": "a full stop",
+    "CLOSE": "`}`",
+}
+_PROPERTIES = ("requires", "effect", "succeeds", "seen", "background")
+_KEYWORDS = ("use", "abducible", "asp", "define", "action", "tactic", "phase")
+_IN_TACTICS = (
+    "where",
+    "effect",
+    "roles",
+    "prior",
+    "weight",
+    "optional",
+    "repeat",
+    "next",
+    "either",
+)
+_UNSUPPORTED = {"any_order", "during", "before", "without", "failed", "attempt", "opponent"}
+_UNSUPPORTED |= {"spans", "mirror", "response", "question"}
+_HINTS = {
+    "[": "there are no lists; use a compound term, as in `pair(a, b)`",
+    "!": "there is no cut; every rule always applies",
+    "#": "comments start with `%`, and clingo's directives have no place here",
+    "&": "write `,` for and",
+    "|": "write `;` or `or`",
+    "'": "this quote is not closed on its line",
+    '"': "this quote is not closed on its line",
+    **dict.fromkeys("‘’“”", "use straight quotes: 'like this'"),
+}
+
+
+def syntax_error(source: Source, problem: UnexpectedInput, statements: bool) -> Error:
+    assert isinstance(problem, UnexpectedToken | UnexpectedCharacters)
+    at_end = isinstance(problem, UnexpectedToken) and problem.token.type == "$END"
+    position = len(source.text) if at_end else problem.pos_in_stream or 0
+    expected = problem.interactive_parser.accepts()
+    words = [
+        Span(source, *found.span())
+        for found in _WORDS.finditer(source.text, 0, position)
+        if found[1]
+    ]
+    if not words and at_end:
+        return Error("expected an atom, but this is empty", Span(source, 0, 0))
+    found = _WORDS.match(source.text, position)
+    here = Span(source, *found.span()) if found else words[-1]._replace(start=words[-1].end)
+    unclosed, statement = _context(words)
+    if not statements:
+        hint = "write one atom, such as `wet`, `pass(7, 9)` or `not alarm`"
+        return Error(_unexpected(here), here, hint)
+    return _known_mistake(here, statement, unclosed, expected) or Error(
+        _unexpected(here), here, _expecting(expected)
+    )
+
+
+def _unexpected(here: Span) -> str:
+    written = here.source.text[here.start : here.end]
+    if not written.isprintable():
+        return f"unexpected character U+{ord(written[0]):04X}"
+    return f"unexpected `{written}`" if written else "this ends too soon"
+
+
+def _context(words: list[Span]) -> tuple[list[Span], list[Span]]:
+    """The brackets still open after these words, and the words of the unfinished statement."""
+    unclosed: list[Span] = []
+    statement: list[Span] = []
+    for word in words:
+        written = word.source.text[word.start : word.end]
+        if written in "({":
+            unclosed.append(word)
+        elif written in ")}" and unclosed:
+            unclosed.pop()
+        field = written == "." and word.source.text[word.end : word.end + 1].isalpha()
+        if written in ".{}" and not field:
+            statement = []
+        else:
+            statement.append(word)
+    return unclosed, statement
+
+
+def _known_mistake(
+    here: Span, statement: list[Span], unclosed: list[Span], expected: Collection[str]
+) -> Error | None:
+    source, word = here.source, here.text
+    said = [part.text for part in statement]
+    last = statement[-1] if statement else None
+    new_line = last is not None and (not word or last.line < here.line)
+    inside = unclosed[-1].text if unclosed else ""
+
+    if word in _HINTS:
+        return Error(_unexpected(here), here, _HINTS[word])
+    if source.text.startswith("/*", here.start):
+        return Error("this comment is not closed", here, "end it with `*/`")
+    for part in [*statement[-1:], *statement[:1], here]:
+        if part.text in _UNSUPPORTED:
+            return Error(
+                f"`{part.text}` is not supported", part, "docs/language.md lists the forms"
+            )
+    if inside == "(" and "RPAR" in expected and (word in (".", ":-", "{") or new_line):
+        return Error(
+            "this `(` is not closed", unclosed[-1], f"add `)` before line {here.line} ends"
+        )
+    if inside == "{" and not statement and not word:
+        return Error("this `{` is not closed", unclosed[-1], "add a `}` after its last line")
+    if inside == "{" and said[:1] and said[0] in _KEYWORDS and len(said) == 1:
+        return Error(f"`{said[0]}` cannot stand inside braces", last, "is a `}` missing above?")
+    if "SUCCEEDS" in expected:
+        hint = "an action has " + ", ".join(f"`{name}`" for name in _PROPERTIES)
+        return Error(
+            f"`{word}` is not a property of an action", here, suggest(word, _PROPERTIES, hint)
+        )
+    if word == "." and source.text[here.end : here.end + 1].strip() not in ("", "%", "}"):
+        hint = "write 0.5, not .5" if source.text[here.end].isdigit() else "add a space after it"
+        return Error("a full stop needs white space after it", here, hint)
+    if word == ":" and inside == "{" and "OR" not in expected and "SEMICOLON" in expected:
+        hint = "list the atoms, as in `2 { a; b; c }`, or count in an `asp` block"
+        return Error("a count in a rule cannot have a condition", here, hint)
+    if word == ":" and not inside:
+        return Error(_unexpected(here), here, "write `:-` in a rule, and `::` after a probability")
+    if last and "_STOP" in expected and (new_line or word == "}"):
+        return Error("a full stop is missing", last._replace(start=last.end), "add one here")
+    if said[-1:] == ["within"] or said[-2:-1] == ["within"]:
+        return Error(_unexpected(here), here, "write `within 4 s`, in ms, s, min or h")
+    if said[-1:] == ["repeat"] or (said[:1] == ["repeat"] and len(said) == 2):
+        return Error(
+            _unexpected(here), here, "say how often: `repeat 1..3 STEP`, `repeat 0.. STEP`"
+        )
+    if len(said) == 1 and word[:1].isalnum():
+        keywords = _IN_TACTICS if inside else _KEYWORDS
+        if said[0] in _IN_TACTICS + _PROPERTIES and said[0] not in keywords:
+            home = "an action" if said[0] in _PROPERTIES else "a tactic"
+            return Error(f"`{said[0]}` belongs inside {home}", last)
+        if said[0] not in keywords and (hint_ := suggest(said[0], keywords)):
+            return Error(f"`{said[0]}` is not a keyword", last, hint_)
+    if word[:1].isupper() and "NAME" in expected and "VARIABLE" not in expected:
+        hint = f"start it with a small letter, or quote it: '{word}'"
+        return Error(f"expected a name, but `{word}` is a variable", here, hint)
+    if word == "(" and said and said[-1][:1].isupper():
+        hint = f"start it with a small letter, or quote it: '{said[-1]}'"
+        return Error(f"expected a name, but `{said[-1]}` is a variable", last, hint)
+    return None
+
+
+def _expecting(expected: Collection[str]) -> str:
+    if "PLAIN" in expected:
+        return "expected a fact, a rule or a declaration"
+    if "WHERE" in expected and "CLOSE" in expected:
+        return "expected a step, a `where` or a `}`"
+    options = list(dict.fromkeys(words for name, words in _EXPECTED.items() if name in expected))
+    if "_STOP" in expected or "RPAR" in expected:
+        options = [option for option in options if option not in ("a number", "a variable")]
+    if len(options) > 1:
+        return f"expected {', '.join(options[:-1])} or {options[-1]}"
+    return f"expected {options[0]}" if options else "docs/language.md lists the forms"

@@ -1,0 +1,230 @@
+"""Queries on one program. Theories, their primes and whole answers are kept between queries."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import repeat
+from operator import itemgetter
+
+from abduce.errors import CutShort
+from abduce.logic.budget import Budget, Meter
+from abduce.logic.demand import Demand
+from abduce.logic.explanations import Explanation, Ranking
+from abduce.logic.generator import Refuter
+from abduce.logic.grounding import OBSERVED, UNOBSERVED, ground
+from abduce.logic.memo import Memo
+from abduce.logic.question import Question
+from abduce.logic.rules import AspRule, Literal, Program
+from abduce.logic.search import Found, Search
+from abduce.logic.theory import FALSE, Assumption, Theory, closure
+from abduce.logic.weighing import Weighing
+from abduce.terms import Atom, signature, text
+
+# Orders that the search cannot produce by itself, as keys. Ties keep the order of probability.
+RANKS: dict[str, Callable[[Explanation], float]] = {
+    "probability": lambda e: -(e.probability or 0),
+    "posterior": lambda e: -(e.posterior or 0),
+    "eu": lambda e: -round(e.eu or 0, 12),
+    "size": lambda e: len(e.assumptions),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    goal: tuple[Atom, ...]
+    observed: frozenset[Literal] = frozenset()
+    any_atom: bool = False
+    tolerant: bool = False
+    backend: str = "generator"
+
+    def symbols(self, holds: bool) -> tuple[str, ...]:
+        return tuple(sorted(text(atom) for atom, value in self.observed if value == holds))
+
+
+def solver_for(
+    question: Question, blocks: Sequence[AspRule], backend: str, meter: Meter
+) -> Callable[[int | None], Found]:
+    """A function from `top` to that many best answers. An inconsistent question is an error."""
+    refute = _consistent(question, blocks, meter)
+    if backend == "asp":
+        from abduce.logic.asp import Translation
+
+        every = cache(Translation(question, blocks, meter).answers)
+        return lambda top: (every()[0][:top], every()[1])
+    search = Search(question, meter, refute)
+    return lambda top: search.all() if top is None else search.best(top)
+
+
+def _consistent(question: Question, blocks: Sequence[AspRule], meter: Meter) -> Refuter | None:
+    """Raise a minimal conflict if there is one. Give the test that `asp` blocks add, if any."""
+    theory = question.theory
+    known = closure(theory.clauses, question.held) if question.held else theory.facts
+    broken = FALSE in known or any(symbol in known for symbol in question.forbidden)
+    if not (broken or blocks):
+        return None
+    from abduce.logic.asp import Translation
+
+    translation = Translation(question, blocks, meter)
+    refute = None if broken else translation.refuter()
+    if refute is None:
+        raise translation.conflict()
+    return refute
+
+
+class Reasoner:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._on_demand = not program.ground and bool(Demand(program, everything=False))
+        self._theories: Memo[Theory] = Memo(32)
+        self._answers: Memo[tuple[int | None, Ranking[Explanation]]] = Memo(64)
+
+    def theory(
+        self,
+        meter: Meter,
+        facts: Collection[Atom] = (),
+        wanted: Collection[Atom] = (),
+        any_atom: bool = False,
+        tolerant: bool = False,
+    ) -> Theory:
+        program = self.program
+        if program.ground:
+            return self._theories.recall((), lambda: ground(program, meter))
+        facts = frozenset(atom for atom in facts if signature(atom) in program.predicates)
+        if not (any_atom or self._on_demand):
+            # What is possible anyway grounds nothing new, so most queries share one theory.
+            plain = self._theories.recall((), lambda: ground(program, meter))
+            if all(
+                text(a) in plain.possible and signature(a) not in program.negated for a in facts
+            ):
+                return plain
+            wanted = ()
+        wanted = frozenset(atom for atom in wanted if signature(atom) in program.predicates)
+        key = facts, wanted, any_atom, tolerant
+        return self._theories.recall(key, lambda: ground(program, meter, *key))
+
+    def question(self, query: Query, meter: Meter) -> Question:
+        true = [atom for atom, holds in query.observed if holds]
+        named = [*query.goal, *(atom for atom, _ in query.observed)]
+        theory = self.theory(meter, true, named, query.any_atom, query.tolerant)
+        goal = tuple(dict.fromkeys(map(text, query.goal)))
+        assumptions = self._any_atom(theory, goal) if query.any_atom else theory.assumptions
+        observed = query.symbols(True)
+        atoms = {text(atom): atom for atom in named}
+        question = Question(
+            theory, assumptions, goal, observed, observed, query.symbols(False), atoms
+        )
+        if not query.tolerant:
+            return question
+        if not observed:
+            return replace(question, forbidden=())
+        return replace(question, observed=(*observed, OBSERVED), held=(UNOBSERVED,), forbidden=())
+
+    def _any_atom(self, theory: Theory, goal: tuple[str, ...]) -> dict[str, Assumption]:
+        negated = self.program.negated
+        atoms = {s for s, atom in theory.atoms.items() if signature(atom) not in negated} - {*goal}
+        assumptions = {symbol: Assumption(symbol, None) for symbol in atoms}
+        for symbol, assumption in theory.assumptions.items():
+            if assumption.name not in goal:
+                twin = symbol != assumption.name and assumption.name in atoms
+                assumptions[symbol] = assumption._replace(name=assumption.name + "#1" * twin)
+        return assumptions
+
+    def check(self, observed: frozenset[Literal], meter: Meter) -> None:
+        """Raise a minimal conflict if the observations cannot hold."""
+        _consistent(self.question(Query((), observed), meter), self.program.asp, meter)
+
+    def weighing(self, query: Query, budget: Budget) -> Weighing:
+        meter = Meter(budget)
+        question = self.question(query, meter)
+        _consistent(question, self.program.asp, meter)
+        return Weighing(question, self.program, query.symbols(False), budget)
+
+    def count(self, query: Query, budget: Budget) -> int:
+        if query.backend == "generator":
+            question = self.question(query, meter := Meter(budget))
+            return Search(question, meter, _consistent(question, self.program.asp, meter)).count()
+        return len(self.explain(query, None, "probability", budget).whole("explanations"))
+
+    def explain(
+        self, query: Query, top: int | None, rank: str | None, budget: Budget
+    ) -> Ranking[Explanation]:
+        key = query, rank
+        if remembered := self._answers.get(key):
+            asked, ranking = remembered
+            if asked is None or len(ranking) < asked or (top is not None and top <= asked):
+                return Ranking(ranking.items[:top])
+        ranking = _Run(self, query, budget).ranking(top, rank)
+        if ranking.complete:
+            self._answers.put(key, (top, ranking))
+        return ranking
+
+    def stream(self, query: Query, budget: Budget) -> Iterator[Explanation]:
+        return _Run(self, query, budget).stream()
+
+
+class _Run:
+    """One query under one budget."""
+
+    def __init__(self, reasoner: Reasoner, query: Query, budget: Budget) -> None:
+        self._meter = Meter(budget)
+        question = reasoner.question(query, self._meter)
+        self._solve = solver_for(question, reasoner.program.asp, query.backend, self._meter)
+        self._denied = query.symbols(False)
+        self._weighing = Weighing(question, reasoner.program, self._denied, budget)
+
+    def _by_probability(self, top: int | None) -> Ranking[Explanation]:
+        answers, complete = self._solve(top)
+        names = map(itemgetter(1), answers)
+        return Ranking(tuple(map(Explanation, names, repeat(self._weighing))), complete)
+
+    def stream(self) -> Iterator[Explanation]:
+        """By falling probability. Each round asks for four times as many as the one before."""
+        given, top = 0, 4
+        while True:
+            found = self._by_probability(top)
+            if not found.complete:
+                self._meter.check(top)
+                raise CutShort(f"the size budget ran out after {given:,} explanations")
+            yield from found[given:]
+            if len(found) < top:
+                return
+            given, top = top, 4 * top
+
+    def ranking(self, top: int | None, rank: str | None) -> Ranking[Explanation]:
+        rank = rank or ("posterior" if self._denied else "probability")
+        if rank == "probability":
+            return self._by_probability(top)
+        if rank == "posterior":
+            return self._by_posterior(top)
+        found = self._by_probability(None)
+        keyed = []
+        try:
+            for explanation in found:
+                keyed.append((RANKS[rank](explanation), len(keyed), explanation))
+                self._meter.check()
+        except CutShort:
+            found = replace(found, complete=False)
+        return replace(found, items=tuple(entry[2] for entry in sorted(keyed)[:top]))
+
+    def _by_posterior(self, top: int | None) -> Ranking[Explanation]:
+        """A prior caps a posterior, so the search stops where priors get too small to matter."""
+        best: list[tuple[float, int, Explanation]] = []
+        likeliest = self._by_probability(top)
+        try:
+            if len(likeliest) < min(2, top or 2) or not self._weighing.possible:
+                return likeliest
+            for place, explanation in enumerate(likeliest if top is None else self.stream()):
+                posterior, cap = self._weighing.standing(explanation.assumptions)
+                if top and len(best) >= top and cap < -best[top - 1][0]:
+                    break
+                best.append((-float(f"{posterior:.11e}"), place, explanation))
+                if top:
+                    insort(best, best.pop())
+                    del best[top:]
+                self._meter.check()
+        except CutShort:
+            return Ranking(tuple(entry[2] for entry in sorted(best)) or likeliest.items, False)
+        return Ranking(tuple(entry[2] for entry in sorted(best)), likeliest.complete)

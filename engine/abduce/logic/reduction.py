@@ -1,0 +1,176 @@
+"""Making a question small before it is searched.
+
+The theory is conditioned on the observations, sliced to what the goal and the constraints can
+reach, and contracted. Assumptions that always go together, or can always stand in for each other,
+become one *unit*, which the search treats as a single assumption.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from abduce.logic.question import Question
+from abduce.logic.theory import FALSE, Clause, below, by_head, closure, reachable
+
+GOAL = "#goal"
+_WIDEST = 16  # comparing what surrounds each member of a body is quadratic in its length
+
+_Bodies = dict[str, set[frozenset[str]]]
+
+
+class Unit(NamedTuple):
+    together: bool  # all of its parts, or else any one
+    parts: tuple[str, ...]
+
+
+@dataclass
+class Reduced:
+    index: dict[str, list[Clause]]  # no body is empty
+    leaves: list[str]  # what the search may assume: units and single assumptions
+    singles: dict[str, str]  # the question's assumption behind each that is not a unit
+    units: dict[str, Unit] = field(default_factory=dict)  # each after its parts
+    settled: bool = False  # the goal follows with nothing assumed
+
+
+def reduced(question: Question, merge: bool = True) -> Reduced:
+    """The question must be consistent. Its answers are those of the result, with units spread."""
+    clauses, given, singles = _one_theory(question)
+    known = closure(clauses, given)
+    if GOAL in known:
+        return Reduced({}, [], {}, settled=True)
+    clauses = [
+        Clause(head, tuple([s for s in body if s not in known]))
+        for head, body, _ in clauses
+        if head not in known and head not in body
+    ]
+    sliced = _slice(clauses, singles.keys() - known.keys(), [GOAL])
+    leaves = {s for clause in sliced for s in clause.body if s in singles}
+    bodies: _Bodies = defaultdict(set)
+    for head, body, _ in _slice(clauses, leaves, [GOAL, FALSE]):
+        bodies[head].add(frozenset(body))
+
+    units: dict[str, Unit] = {}
+    size = 2 * _size(bodies)
+    while _size(bodies) < 0.97 * size:  # Rounds that gain less would add up to quadratic time.
+        size = _size(bodies)
+        kept = {GOAL, FALSE, *leaves}
+        bodies = _inlined(_without_aliases(bodies, kept), kept)
+        for together in (True, False) if merge else ():
+            bodies = _merge(bodies, leaves, units, together)
+    index = {
+        head: [Clause(head, body) for body in sorted(tuple(sorted(b)) for b in bodies[head])]
+        for head in sorted(bodies)
+    }
+    return Reduced(index, sorted(leaves), singles, units)
+
+
+def _one_theory(question: Question) -> tuple[list[Clause], list[str], dict[str, str]]:
+    """Clauses, facts and assumptions from which both GOAL and FALSE follow as they should."""
+    guard = [*question.theory.primes, *(Clause(FALSE, (s,)) for s in question.forbidden)]
+    goal = Clause(GOAL, question.goal)
+    if not question.tolerant:
+        return [*guard, goal], [*question.observed], {s: s for s in question.assumptions}
+
+    # Two copies that share only the assumptions. The primes rely on the constraints, so the copy
+    # that sees the observations cannot use them.
+    def twin(symbol: str) -> str:
+        return symbol if symbol == FALSE else f"#guard {symbol}"
+
+    singles = {f"#assume {s}": s for s in question.assumptions}
+    clauses = [goal, *(clause for clause in question.theory.clauses if clause.head != FALSE)]
+    clauses += [Clause(twin(head), tuple(map(twin, body))) for head, body, _ in guard]
+    clauses += [Clause(head, (leaf,)) for leaf, s in singles.items() for head in (s, twin(s))]
+    return clauses, [*question.observed, *map(twin, question.held)], singles
+
+
+def _slice(clauses: list[Clause], leaves: Iterable[str], roots: list[str]) -> list[Clause]:
+    """The clauses that the leaves can fire and that the roots depend on."""
+    possible = set(closure(clauses, leaves))
+    index = by_head(clause for clause in clauses if possible.issuperset(clause.body))
+    return [clause for head in reachable(roots, below(index)) for clause in index.get(head, ())]
+
+
+def _size(bodies: _Bodies) -> int:
+    return sum(len(body) for options in bodies.values() for body in options)
+
+
+def _only_bodies(bodies: _Bodies, kept: set[str]) -> dict[str, frozenset[str]]:
+    return {h: next(iter(b)) for h, b in bodies.items() if len(b) == 1 and h not in kept}
+
+
+def _without_aliases(bodies: _Bodies, kept: set[str]) -> _Bodies:
+    """Remove derived symbols that are only another name for a symbol."""
+    aliases = {head: body for head, body in _only_bodies(bodies, kept).items() if len(body) == 1}
+    target: dict[str, str] = {}
+    for symbol in reachable(aliases, lambda s: aliases.get(s, ())):
+        target[symbol] = target[min(aliases[symbol])] if symbol in aliases else symbol
+    return _renamed(bodies, target) if target else bodies
+
+
+def _inlined(bodies: _Bodies, kept: set[str]) -> _Bodies:
+    """Remove derived symbols that serve a single clause, where that adds no clauses."""
+    only = _only_bodies(bodies, kept)
+    uses = Counter(symbol for options in bodies.values() for body in options for symbol in body)
+    alone = {min(body) for options in bodies.values() for body in options if len(body) == 1}
+    once = {head for head in bodies if uses[head] == 1 and head not in kept}
+    conjunctions = {head for head in once & only.keys() if len(only[head]) > 1}
+    disjunctions = (once & alone) - conjunctions
+    contracted: _Bodies = {}
+    for head in bodies.keys() - conjunctions - disjunctions:
+        contracted[head] = set()
+        options = list(bodies[head])
+        for body in options:
+            if not disjunctions.isdisjoint(body):
+                options += bodies[min(body)]
+                continue
+            if not conjunctions.isdisjoint(body):
+                parts = list(body)
+                for part in parts:
+                    parts += only[part] if part in conjunctions else ()
+                body = frozenset(parts) - conjunctions
+            if head not in body:
+                contracted[head].add(body)
+    return contracted
+
+
+def _renamed(bodies: _Bodies, target: dict[str, str]) -> _Bodies:
+    """The same clauses with each symbol's target in its place, and no tautology."""
+    moved = {symbol for symbol, other in target.items() if other != symbol}
+    renamed: _Bodies = {}
+    for head, options in bodies.items():
+        if head not in moved:
+            every = (
+                body if moved.isdisjoint(body) else frozenset([target.get(s, s) for s in body])
+                for body in options
+            )
+            renamed[head] = {body for body in every if head not in body}
+    return renamed
+
+
+def _merge(bodies: _Bodies, leaves: set[str], units: dict[str, Unit], together: bool) -> _Bodies:
+    """Make units of the leaves that stand in the same clauses, or in the same surroundings."""
+    places: dict[str, set[tuple[str, frozenset[str]]]] = defaultdict(set)
+    for head, options in bodies.items():
+        for body in options:
+            for symbol in leaves.intersection(body):
+                if together:
+                    places[symbol].add((head, body))
+                elif len(body) <= _WIDEST:
+                    places[symbol].add((head, body - {symbol}))
+                else:
+                    places[symbol].add((symbol, body))  # a place that no other leaf shares
+    alike = defaultdict(list)
+    for symbol, where in places.items():
+        if symbol not in bodies:
+            alike[frozenset(where)].append(symbol)
+    target = {}
+    for parts in sorted(sorted(group) for group in alike.values() if len(group) > 1):
+        unit = f"#unit {len(units)}"
+        units[unit] = Unit(together, tuple(parts))
+        target.update(dict.fromkeys(parts, unit))
+        leaves.difference_update(parts)
+        leaves.add(unit)
+    return _renamed(bodies, target) if target else bodies

@@ -1,0 +1,151 @@
+"""Binding roles: a plan with whoever was seen in its parts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from abduce.language.syntax import Condition
+from abduce.logic.rules import Literal
+from abduce.plans.unfolding import Branch, Node, Route
+from abduce.terms import (
+    Atom,
+    Binding,
+    Term,
+    Var,
+    instance,
+    name_of,
+    plain,
+    renamed,
+    substitute,
+    text,
+    unify,
+    variables,
+)
+
+MOST_TRIES = 5_000  # in fitting observed actions to the steps of one plan
+
+# Evidence in time order: a step of the plan, an action outside it, or an observed state.
+History = tuple[Node | Atom | Literal, ...]
+
+
+def branches(route: Route) -> list[Branch]:
+    return [part for part in route if isinstance(part, Branch)]
+
+
+def actions(route: Route) -> list[Node]:
+    return [part for part in route if isinstance(part, Node)]
+
+
+def enter(entered: Iterable[Branch], binding: dict[Var, Term]) -> bool:
+    """Extend the binding so that each branch's head fits its call."""
+    return all(unify(a, b, binding) for branch in entered for a, b in branch.equal)
+
+
+def distinct(roles: Iterable[tuple[Term, ...]], binding: Binding) -> bool:
+    return all(len({substitute(role, binding) for role in cast}) == len(cast) for cast in roles)
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    root: Node
+    route: Route
+    binding: Binding
+    done: History = ()
+    doing: tuple[Node | Atom, ...] = ()
+
+    @cached_property
+    def steps(self) -> list[Node]:
+        return actions(self.route)
+
+    @cached_property
+    def statuses(self) -> dict[Node, str]:
+        """Steps before one that was seen must have happened unseen."""
+        statuses, unseen = {}, "expected"
+        for step in reversed(self.steps):
+            if step in self.done or step in self.doing:
+                statuses[step] = (
+                    "doing" if step in self.doing and unseen == "expected" else "observed"
+                )
+                unseen = "assumed"
+            else:
+                statuses[step] = unseen
+        return statuses
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [condition for branch in branches(self.route) for condition in branch.conditions]
+
+    @cached_property
+    def _placeholders(self) -> Binding:
+        """Unbound variables of one name are told apart by a number."""
+        atoms = [self.root.atom, *(step.atom for step in self.steps)]
+        seen: Counter[str] = Counter()
+        names: dict[Var, Term] = {}
+        for variable in variables(*(instance(atom, self.binding) for atom in atoms)):
+            seen[variable.name] += variable.name != "_"
+            if seen[variable.name] > 1:
+                names[variable] = Var(f"{variable.name}_{seen[variable.name]}")
+        return names
+
+    def show(self, atom: Atom) -> str:
+        return text(renamed(instance(atom, self.binding), self._placeholders))
+
+    @property
+    def args(self) -> tuple[str | None, ...]:
+        return arguments(self.root, self.binding)
+
+
+def arguments(root: Node, binding: Binding) -> tuple[str | None, ...]:
+    bound = instance(root.atom, binding)
+    args = () if isinstance(bound, str) else bound.args
+    return tuple(None if isinstance(arg, Var) else plain(arg) for arg in args)
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    binding: Binding
+    steps: tuple[Node | None, ...]  # the step that each observed action is, if any
+    best: bool  # False if the search for a better fit was cut short
+
+    @property
+    def score(self) -> tuple[int, bool]:
+        """How many observed actions it uses, and whether they come in the order given."""
+        positions = [step.position for step in self.steps if step]
+        return len(positions), positions == sorted(positions)
+
+
+def fit(
+    route: Route, start: Binding, seen: Sequence[Atom], allowed: Callable[[Binding], bool]
+) -> Fit | None:
+    """Make as many observed actions as possible steps of the plan, each the earliest it can be.
+
+    None if the plan cannot be cast at all.
+    """
+    steps, entered = actions(route), branches(route)
+    roles = [branch.roles for branch in entered]
+    binding = dict(start)
+    if not (enter(entered, binding) and distinct(roles, binding) and allowed(binding)):
+        return None
+    options = [[s for s in steps if name_of(s.atom) == name_of(atom)] for atom in seen]
+    names = Counter(name_of(step.atom) for step in steps) & Counter(map(name_of, seen))
+    best: tuple[int, Binding, tuple[Node | None, ...]] = (0, binding, (None,) * len(seen))
+    stack: list[tuple[int, Binding, tuple[Node | None, ...]]] = [(0, binding, ())]
+    for _ in range(MOST_TRIES):
+        if not stack or best[0] == names.total():
+            return Fit(*best[1:], best=True)
+        used, bound, taken = entry = stack.pop()
+        if used + sum(map(bool, options[len(taken) :])) <= best[0]:
+            continue
+        if len(taken) == len(seen):
+            best = entry if allowed(bound) else best
+            continue
+        stack.append((used, bound, (*taken, None)))
+        for step in reversed(options[len(taken)]):
+            extended = dict(bound)
+            fits = step not in taken and unify(seen[len(taken)], step.atom, extended)
+            if fits and distinct(roles, extended):
+                stack.append((used + 1, extended, (*taken, step)))
+    return Fit(*best[1:], best=False)

@@ -1,0 +1,224 @@
+"""The expected utility of a plan. docs/utility.md states the rules that this follows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from abduce.language.syntax import Action, Effect
+from abduce.logic.budget import Meter
+from abduce.logic.diagrams import ALWAYS, NEVER
+from abduce.logic.reasoner import Reasoner
+from abduce.logic.rules import Literal
+from abduce.logic.utilities import Utilities
+from abduce.logic.worlds import Worlds
+from abduce.plans.casting import Cast
+from abduce.plans.states import States
+from abduce.plans.unfolding import Leave, Node
+from abduce.terms import Atom, Term, Var, args_of, instance, name_of, renamed, text, variables
+
+
+@dataclass(frozen=True, slots=True)
+class PlanStep:
+    action: str
+    status: str  # observed, doing, assumed or expected
+    probability: float  # that it happens
+    requires: Mapping[str, float]  # that each state holds, if the steps before it have happened
+    outcomes: Mapping[str, float]
+    eu: float
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """One full expansion of a tactic."""
+
+    tactic: str
+    args: tuple[str | None, ...]
+    eu: float
+    outcomes: Mapping[str, float]
+    states: Mapping[str, float]  # each required state, when a step first needs it
+    steps: tuple[PlanStep, ...]
+
+
+class _Act(NamedTuple):
+    """An action, or the end of a tactic, with its clauses filled in."""
+
+    node: Node | None
+    requires: list[Literal]
+    succeeds: float
+    effects: list[tuple[Literal, float]]
+    in_plan: bool
+
+
+def assess(cast: Cast, declared: Mapping[str, Action], reasoner: Reasoner, meter: Meter) -> Plan:
+    past, doing, future = _timeline(cast, declared)
+    acts = [act for act in (*past, *doing, *future) if isinstance(act, _Act)]
+    changed = [state for act in acts for state, _ in act.effects]
+    started = [s for e in (*past, *doing) for s in (e.requires if isinstance(e, _Act) else [e])]
+    named = [state.atom for state in (*changed, *started, *(s for a in future for s in a.requires))]
+
+    # An unbound role is somebody, but nobody whom the rules know.
+    somebody: dict[Var, Term] = {v: f"?{n}" for n, v in enumerate(variables(*named))}
+    ground = {atom: renamed(atom, somebody) for atom in named}
+    possible = [ground[atom] for atom, holds in (*changed, *started) if holds]
+    theory = reasoner.theory(meter, possible, ground.values())
+    priors = {symbol: a for symbol, a in theory.assumptions.items() if a.prior is not None}
+    course = _Course(
+        cast, Worlds(theory, priors, meter), ground, Utilities(reasoner.program, theory)
+    )
+    for entry in past:
+        if isinstance(entry, _Act):
+            course.carry_out(entry, "done")
+        else:
+            course.observe(entry)
+    for act in doing:
+        for state in act.requires:
+            course.observe(state)
+    for act in doing:
+        course.carry_out(act, "doing")
+    for act in future:
+        course.carry_out(act, "expected")
+    return course.plan()
+
+
+def _timeline(
+    cast: Cast, declared: Mapping[str, Action]
+) -> tuple[list[_Act | Literal], list[_Act], list[_Act]]:
+    """What has happened, in order; what is happening; and what is to come."""
+
+    def filled(effects: Iterable[Effect], names: Mapping[Var, Term]) -> list[tuple[Literal, float]]:
+        # Ends come first, so that an action which ends a state and begins it leaves it holding.
+        ordered = sorted(effects, key=lambda effect: effect.state.holds)
+        return [(literal(effect.state, names), effect.probability) for effect in ordered]
+
+    def literal(state: Literal, names: Mapping[Var, Term]) -> Literal:
+        return Literal(instance(renamed(state.atom, names), cast.binding), state.holds)
+
+    def act(part: Node | Leave | Atom) -> _Act:
+        if isinstance(part, Leave):
+            return _Act(None, [], 1.0, filled(part.branch.effects, {}), True)
+        node, atom = (part, part.atom) if isinstance(part, Node) else (None, part)
+        action = declared[name_of(atom)]
+        names = dict(zip(variables(action.head), args_of(atom), strict=True))
+        requires = [literal(state, names) for state in action.requires]
+        return _Act(node, requires, action.succeeds, filled(action.effects, names), bool(node))
+
+    ahead = [p for p in reversed(cast.route) if isinstance(p, Node | Leave)]
+    past: list[_Act | Literal] = []
+
+    def catch_up(step: Node | None) -> None:
+        """Up to this step, or to the last that must have happened, and the ends that follow."""
+        while ahead:
+            if isinstance(part := ahead[-1], Node):
+                reached = step is not None and part.position > step.position
+                if reached or cast.statuses[part] in ("doing", "expected"):
+                    return
+            past.append(act(ahead.pop()))
+
+    for position, entry in enumerate(cast.done):
+        if isinstance(entry, Node):
+            catch_up(entry)
+        elif isinstance(entry, Literal):
+            if not any(isinstance(later, Node) for later in cast.done[position:]):
+                catch_up(None)  # A state observed after the last step seen is the present.
+            past.append(entry)
+        else:
+            past.append(act(entry))
+    catch_up(None)
+    doing = [act(entry) for entry in cast.doing if not isinstance(entry, Node)]
+    if ahead and isinstance(ahead[-1], Node) and cast.statuses[ahead[-1]] == "doing":
+        doing.append(act(ahead.pop()))
+    return past, doing, [act(part) for part in reversed(ahead)]
+
+
+class _Course:
+    """The plan's course in all worlds at once."""
+
+    def __init__(
+        self, cast: Cast, worlds: Worlds, ground: Mapping[Atom, Atom], utilities: Utilities
+    ) -> None:
+        self._cast, self._worlds, self._diagrams = cast, worlds, worlds.diagrams
+        self._ground, self._utilities = ground, utilities
+        self._states = States(worlds)
+        self._so_far = ALWAYS  # where every step until now has happened
+        self._certain: set[Atom] = set()
+        self._ways: list[dict[Atom, int]] = []  # where each act of the plan brings each state about
+        self._steps: list[tuple[Node, int, dict[str, float], dict[Atom, int]]] = []
+
+    def _symbol(self, atom: Atom) -> str:
+        return text(self._ground[atom])
+
+    def observe(self, state: Literal) -> None:
+        (self._states.begin if state.holds else self._states.end)(self._symbol(state.atom), ALWAYS)
+        (self._certain.add if state.holds else self._certain.discard)(state.atom)
+        for ways in self._ways:
+            if state.atom in ways:
+                ways[state.atom] = ALWAYS if state.holds else NEVER
+
+    def carry_out(self, act: _Act, when: str) -> None:
+        diagrams = self._diagrams
+        for state in act.requires if when == "done" else ():
+            self.observe(state)
+        ready = [ALWAYS] * len(act.requires)
+        if when == "expected":
+            holds = self._states.holds([self._symbol(state.atom) for state in act.requires])
+            pairs = zip(act.requires, holds, strict=True)
+            ready = [where if state.holds else diagrams.opposite(where) for state, where in pairs]
+        requires = {
+            "not " * (not state.holds) + self._cast.show(state.atom): self._chance(
+                where, self._so_far
+            )
+            for state, where in zip(act.requires, ready, strict=True)
+        }
+        happens = ALWAYS if when == "done" else diagrams.chance(act.succeeds)
+        if act.in_plan:
+            happens = self._so_far = diagrams.both(self._so_far, *ready, happens)
+        ways: dict[Atom, int] = {}
+        for (atom, holds_after), probability in act.effects:
+            where = diagrams.both(happens, diagrams.chance(probability))
+            if holds_after:
+                self._states.begin(self._symbol(atom), where)
+                ways[atom] = diagrams.either(ways.get(atom, NEVER), where)
+            else:
+                self._states.end(self._symbol(atom), where)
+                self._certain -= {atom} if when == "done" else set()
+        if act.in_plan:
+            self._ways.append(ways)
+        if act.node:
+            self._steps.append((act.node, happens, requires, ways))
+
+    def _chance(self, where: int, given: int = ALWAYS) -> float:
+        return 0.0 if given == NEVER else self._worlds.probability(where, given)
+
+    def _worth(self, ways: Iterable[dict[Atom, int]]) -> tuple[dict[str, float], float]:
+        """The outcomes among these effects, and the sum of their utilities by their chances."""
+        joined: dict[Atom, int] = {}
+        for atom, where in (way for act in ways for way in act.items()):
+            certain = ALWAYS if atom in self._certain else NEVER
+            joined[atom] = self._diagrams.either(joined.get(atom, certain), where)
+        outcomes, terms = {}, []
+        for atom, where in joined.items():
+            if (utility := self._utilities.of(self._ground[atom])) is not None:
+                outcomes[self._cast.show(atom)] = chance = self._chance(where)
+                terms.append(chance * utility)
+        return outcomes, math.fsum(terms) + 0.0
+
+    def plan(self) -> Plan:
+        cast = self._cast
+        steps = tuple(
+            PlanStep(
+                cast.show(node.atom),
+                cast.statuses[node],
+                self._chance(happens),
+                requires,
+                *self._worth([ways]),
+            )
+            for node, happens, requires, ways in self._steps
+        )
+        states: dict[str, float] = {}
+        for state, chance in (item for step in steps for item in step.requires.items()):
+            states.setdefault(state, chance)
+        outcomes, eu = self._worth(self._ways)
+        return Plan(name_of(cast.root.atom), cast.args, eu, outcomes, states, steps)

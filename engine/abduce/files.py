@@ -1,7 +1,9 @@
 """Reading users' files, and finding the bundled ones."""
 
+import io
 import zlib
 from pathlib import Path
+from typing import IO
 
 from abduce.errors import Error, Source, Span
 
@@ -15,15 +17,21 @@ def read(path: Path, cited_at: Span | None = None) -> Source:
     """A UTF-8 text file, gzipped if its name ends in .gz."""
     import gzip
 
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            text = file.read(LARGEST + 1)
-    except UnicodeDecodeError:
-        raise Error(f"{path} is not UTF-8 text", cited_at, "save it again as UTF-8") from None
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            return read_stream(file, str(path), cited_at)
     except (OSError, EOFError, ValueError, zlib.error) as problem:
         cause = getattr(problem, "strerror", None) or problem
         raise Error(f"cannot read {path}: {cause}", cited_at) from None
+
+
+def read_stream(
+    stream: IO[bytes] | io.BufferedIOBase, name: str, cited_at: Span | None = None
+) -> Source:
+    try:
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig").read(LARGEST + 1)  # type: ignore[type-var]
+    except UnicodeDecodeError:
+        raise Error(f"{name} is not UTF-8 text", cited_at, "save it again as UTF-8") from None
     if len(text) > LARGEST:
-        raise Error(f"{path} holds more than {LARGEST:,} characters", cited_at, "split the file")
-    return Source(str(path), text)
+        raise Error(f"{name} holds more than {LARGEST:,} characters", cited_at, "split the file")
+    return Source(name, text)

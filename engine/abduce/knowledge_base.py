@@ -37,7 +37,7 @@ def load(target: str | PathLike[str]) -> KnowledgeBase:
 
 
 def loads(text: str) -> KnowledgeBase:
-    """Load a knowledge base from its text. A `use "file"` in it is relative to the working folder."""
+    """Load a knowledge base from its text. `use "file"` is relative to the working folder."""
     return KnowledgeBase(loader.loads(text))
 
 

@@ -275,7 +275,7 @@ class Builder(Transformer[Token, Any]):
         return Step(Repeat(step, 0, 1, optional=True), self._span(meta))
 
     def repeat(self, meta: Meta, first: Token, last: Token | None, step: Step) -> Step:
-        least, most = self._whole_number(first), last and self._whole_number(last)
+        least, most = self._whole_number(first), self._whole_number(last) if last else None
         if most is not None and not least <= most > 0:
             raise Error(f"nothing can repeat {least}..{most} times", self._span(first))
         if max(least, most or 0) > MOST_ROUNDS:
@@ -325,8 +325,7 @@ def _settings(items: tuple[Any, ...], owner: str, *allowed: str) -> dict[str, An
 
 
 def _group(items: tuple[Any, ...], span: Span, weight: float = 1.0) -> Group:
-    steps, conditions, effects = (
-        tuple(item for item in items if isinstance(item, kind))
-        for kind in (Step, Condition, Effect)
-    )
+    steps = tuple(item for item in items if isinstance(item, Step))
+    conditions = tuple(item for item in items if isinstance(item, Condition))
+    effects = tuple(item for item in items if isinstance(item, Effect))
     return Group(steps, span, conditions, effects, weight)

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from abduce.errors import Error, Span, plural, suggest
 from abduce.language.syntax import Action, Definition, Either, Group, Library, Repeat, Step, parts
-from abduce.logic.rules import Program
+from abduce.logic.rules import Program, Utility
 from abduce.terms import (
     Atom,
     Signature,
@@ -49,10 +49,10 @@ def check(library: Library) -> None:
 
 def _check_names(library: Library) -> None:
     program = library.program
-    for rule in program.asp:
-        for name, _ in sorted(rule.derives & program.predicates):
+    for asp in program.asp:
+        for name, _ in sorted(asp.derives & program.predicates):
             hint = "derive it with an ordinary rule, or use another name inside the block"
-            raise Error(f"an `asp` block cannot derive `{name}`", rule.span.at(name), hint)
+            raise Error(f"an `asp` block cannot derive `{name}`", asp.span.at(name), hint)
 
     barred: dict[Signature, tuple[str, str]] = {}
     if called := BUILT_INS & program.predicates:
@@ -118,7 +118,7 @@ def _check_negation(library: Library) -> None:
 
 
 def _check_utilities(program: Program) -> None:
-    first = {}
+    first: dict[str, Utility] = {}
     for utility in program.utilities:
         earlier = first.setdefault(text(utility.atom), utility)
         if earlier.value != utility.value:
@@ -128,6 +128,7 @@ def _check_utilities(program: Program) -> None:
 
 def _check_action(action: Action) -> None:
     parameters = args_of(action.head)
+    hint: str | None
     for position, parameter in enumerate(parameters):
         if not isinstance(parameter, Var) or parameter in parameters[:position]:
             hint = "as in `action pass(Player, Receiver)`"

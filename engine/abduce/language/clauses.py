@@ -45,6 +45,7 @@ def plain_rules(source: Source, start: int, end: int) -> Iterator[Rule]:
 
 
 def as_atom(term: Term, span: Span) -> Atom:
+    hint: str | None
     for part in subterms(term):
         if isinstance(part, Struct) and part.name == ".":
             hint = "only `where` and `define` read fields"

@@ -53,7 +53,7 @@ def syntax_error(source: Source, problem: UnexpectedInput, statements: bool) -> 
     assert isinstance(problem, UnexpectedToken | UnexpectedCharacters)
     at_end = isinstance(problem, UnexpectedToken) and problem.token.type == "$END"
     position = len(source.text) if at_end else problem.pos_in_stream or 0
-    expected = problem.interactive_parser.accepts()
+    expected = problem.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     words = [
         Span(source, *found.span())
         for found in _WORDS.finditer(source.text, 0, position)

@@ -163,22 +163,20 @@ class Translation:
             lines.append(self._clause(clause, self._atom, *kept))
         for rule in self._blocks:
             lines.append(_rule(rule.head, [*rule.body, suspect(rule.span.text, rule.span)]))
-        selectors = {f"_kept({n})": n for n in range(len(suspects))}
+        selectors = [f"_kept({n})" for n in range(len(suspects))]
         solver = self._solver([*lines, *(f"{{ {selector} }}." for selector in selectors)])
-        core = [
-            suspects[n]
-            for n in sorted(map(selectors.__getitem__, solver.minimal_core(selectors) or ()))
-        ]
+        needed = set(solver.minimal_core(selectors) or ())
+        core = [entry for entry, name in zip(suspects, selectors, strict=True) if name in needed]
 
-        members = tuple(dict.fromkeys(written for written, _ in core))
+        members = tuple(dict.fromkeys(written for written, _ in core)) or ("the `asp` blocks",)
         spans = [span for _, span in core if span]
+        listing = "".join(f"\n  {member}" for member in members)
         message, hint = "the knowledge base contradicts itself", None
         if len(spans) < len(core):
-            message = "the observations contradict " + (
-                "the knowledge base" if spans else "each other"
-            )
-            hint = "if an observation may be false, explain with `tolerant`"
-        listing = "".join(f"\n  {member}" for member in members)
-        error = Conflict(f"{message}; these cannot all hold:{listing}", (spans or [None])[-1], hint)
+            other = "the knowledge base" if spans else "each other, given the rules"
+            message = f"the observations contradict {other}"
+            hint = "if an observation may be false, explain with --tolerant"
+        place = spans[-1] if spans else None
+        error = Conflict(f"{message}; these cannot all hold:{listing}", place, hint)
         error.members = members
         return error

@@ -61,7 +61,7 @@ class Diagrams:
     def probability(
         self, diagram: int, given: int = ALWAYS, guesses: tuple[tuple[int, float], ...] = ()
     ) -> float:
-        """P(diagram | given), which must be possible. A missing prior is as guessed, or else 0.5."""
+        """P(diagram | given), which must be possible. A missing prior is as guessed, or 0.5."""
         joint = self.both(diagram, given)
         # Many observations can be less likely than a float can say.
         kind = float if self._weigh(given, guesses, float) > 1e-200 else Decimal

@@ -118,7 +118,8 @@ class _Builder:
         by_head = defaultdict(list)
         for switch in self._switches.values():
             by_head[switch.head].append(switch)
-        sources = Counter(c.head for c in [*theory.clauses, *self._switches.values()])
+        sources = Counter(clause.head for clause in theory.clauses)
+        sources.update(switch.head for switch in self._switches.values())
         grouped = {switch.head for group in self._groups.values() for switch in group}
         for head, switches in by_head.items():
             self._name(switches, shared=head in grouped and sources[head] > 1)

@@ -1,7 +1,7 @@
 """Finding the ground instances of rules with variables, through clingo.
 
-Every assumption is taken to hold, so what clingo derives is all that could be true. `not` reads only
-atoms that no assumption affects, so it is settled here and leaves no trace in the theory.
+Every assumption is taken to hold, so what clingo derives is all that could be true. `not` reads
+only atoms that no assumption affects, so it is settled here and leaves no trace in the theory.
 """
 
 from __future__ import annotations

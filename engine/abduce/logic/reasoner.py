@@ -200,7 +200,7 @@ class _Run:
         if rank == "posterior":
             return self._by_posterior(top)
         found = self._by_probability(None)
-        keyed = []
+        keyed: list[tuple[float, int, Explanation]] = []
         try:
             for explanation in found:
                 keyed.append((RANKS[rank](explanation), len(keyed), explanation))

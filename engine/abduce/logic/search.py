@@ -23,6 +23,7 @@ Found = tuple[list[Answer], bool]  # best first, and whether the budget let the 
 
 SAMPLE = 10_000  # how many answers a search for all gives when it is cut short
 _COST = itemgetter(0)
+_NOTHING: list[Answer] = [(0, ())]
 
 
 class Search:
@@ -41,7 +42,7 @@ class Search:
 
     def all(self) -> Found:
         if self._reduced.settled:
-            return [(0, ())], True
+            return [*_NOTHING], True
         rows: list[int] = []
         try:
             for batch in self._generator.all():
@@ -50,7 +51,7 @@ class Search:
                 self._meter.check(self._count(rows))
             self._meter.check(len(rows))
             families = self._families(rows, None)
-            spread = _fold(rows, families, [(0, ())], self._product)
+            spread = _fold(rows, families, _NOTHING, _product)
             return sorted(chain.from_iterable(spread), key=_COST), True
         except CutShort:
             costs = _fold(rows, list(self._costs.values()), 0, int.__add__)
@@ -65,7 +66,7 @@ class Search:
     def best(self, top: int) -> Found:
         """A later call, for more, takes up the search where this one left it."""
         if self._reduced.settled:
-            return [(0, ())], True
+            return [*_NOTHING], True
         limit = min(top, self._meter.budget.size)
         found = self._best_of(self._in_order(), limit)
         return found, not self._cut and not len(found) == limit < top
@@ -121,10 +122,10 @@ class Search:
     def _families(
         self, rows: list[int], top: int | None, cache: dict[str, list[Answer]] | None = None
     ) -> list[list[Answer]]:
-        """The answers that each leaf in the rows stands for: all, or the `top` cheapest in order."""
+        """What each leaf in the rows stands for: all its answers, or the `top` cheapest."""
         leaves, units = self._reduced.leaves, self._reduced.units
         known = {} if cache is None else cache
-        product = self._product if top is None else partial(_best_product, top)
+        product = _product if top is None else partial(_best_product, top)
         wanted = [leaves[n] for n in members(reduce(or_, rows, 0)) if leaves[n] not in known]
         for leaf in reachable(wanted, lambda s: units[s].parts if s in units else ()):
             if leaf not in units:
@@ -138,9 +139,9 @@ class Search:
                 known[leaf] = sorted(union, key=_COST)[:top]
         return [known.get(leaf, []) for leaf in leaves]
 
-    @staticmethod
-    def _product(left: list[Answer], right: list[Answer]) -> list[Answer]:
-        return [(a + b, these + those) for a, these in left for b, those in right]
+
+def _product(left: list[Answer], right: list[Answer]) -> list[Answer]:
+    return [(a + b, these + those) for a, these in left for b, those in right]
 
 
 def _best_product(top: int, left: list[Answer], right: list[Answer]) -> list[Answer]:

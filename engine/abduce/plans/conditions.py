@@ -73,8 +73,8 @@ def resolve(
             raise unknown_label(text(owner), labels, span)
         whole = fields == ("count",) or (len(fields) == 2 and fields[0] in ("first", "last"))
         if not (whole or (labels[owner] and len(fields) == 1)):
-            hint = f"write `{owner}.first.{fields[-1]}`, `{owner}.last.{fields[-1]}` or `{owner}.count`"
-            hint = f"write `{owner}.{fields[-1]}`" if labels[owner] else hint
+            ways = [fields[-1]] if labels[owner] else [f"first.{fields[-1]}", f"last.{fields[-1]}"]
+            hint = "write " + " or ".join(f"`{owner}.{way}`" for way in ways)
             raise Error(f"`{text(term)}` is not a field of one event", span.at(owner), hint)
         marked: Term = Var(owner, LABEL)
         for name in fields:
@@ -94,7 +94,8 @@ def unknown_label(name: str, labels: Collection[str], span: Span) -> Error:
 def _path(term: Term) -> tuple[Term, tuple[str, ...]]:
     fields: tuple[str, ...] = ()
     while isinstance(term, Struct) and term.name == ".":
-        term, fields = term.args[0], (str(term.args[1]), *fields)
+        fields = (str(term.args[1]), *fields)
+        term = term.args[0]
     return term, fields
 
 
@@ -208,9 +209,8 @@ class Judge:
             case Struct(".", _):
                 yield from self._solutions(Struct("=", (formula, "true")), binding, span)
             case Struct(relation, sides) if relation in COMPARISONS:
-                yield from self._compared(
-                    relation, *[self._read(s, binding) for s in sides], binding, span
-                )
+                left, right = (self._read(side, binding) for side in sides)
+                yield from self._compared(relation, left, right, binding, span)
             case _:
                 atom = self._read(formula, binding)
                 if atom is None or not all(map(_is_local, variables(atom))):

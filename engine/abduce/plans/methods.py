@@ -258,7 +258,7 @@ class _Compiler:
         return self._repeat(step, content, labels)
 
     def _repeat(self, step: Step, repeat: Repeat, labels: dict[str, bool]) -> Task:
-        """Within bounds, every number of rounds is equally likely; without, each halves the odds."""
+        """Within bounds, any number of rounds is as likely; without, each halves the odds."""
 
         def call(task: Task) -> Call:
             return Call(task.head, task, step.span)

@@ -49,7 +49,7 @@ class Node:
         node: Node | None = self
         while node:
             yield node
-            node = node.parent and node.parent.node
+            node = node.parent.node if node.parent else None
 
     def within(self, other: Node | Branch) -> bool:
         return self.position[: len(other.position)] == other.position

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
-from abduce.errors import Error, plural
+from abduce.errors import Error, Span, plural
 from abduce.language.parser import parse_literal
 from abduce.language.syntax import Action
 from abduce.logic.rules import Literal
@@ -25,6 +25,12 @@ _TRUTH: dict[Term, bool] = {
     "no": False,
     0: False,
 }
+
+
+class Located(dict[str, Any]):
+    """A record that knows where in a file it stands, so that an error can say."""
+
+    span: Span | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,6 +67,7 @@ def as_term(value: object) -> Term | None:
 class Reader:
     def __init__(self, actions: Mapping[str, Action]) -> None:
         self._actions = actions
+        self._loosely = {name.lower(): name for name in actions}
         self._fields = {
             name: [
                 re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", text(p)).lower()
@@ -68,6 +75,12 @@ class Reader:
             ]
             for name, action in actions.items()
         }
+
+    def declared(self, action: object) -> str | None:
+        """The action that a record means. Files often write `Pass` for `pass`."""
+        if not isinstance(action, str):
+            return None
+        return action if action in self._actions else self._loosely.get(action.strip().lower())
 
     def event(self, record: Record, index: int) -> Event:
         if not isinstance(record, Mapping):
@@ -85,7 +98,7 @@ class Reader:
         confidence = _number(record, "confidence", "a probability")
         if confidence is not None and not 0 <= confidence <= 1:
             raise Error(f"the confidence {confidence:g} is outside 0..1")
-        declared = action if isinstance(action, str) and action in self._actions else None
+        declared = self.declared(action)
         return Event(
             record,
             index,

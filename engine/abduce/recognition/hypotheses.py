@@ -146,7 +146,7 @@ class Hypothesis:
 
 
 def stories(weighed: Iterable[tuple[float, Match]]) -> list[list[tuple[float, Match]]]:
-    """Group the matches of one tactic and binding that share an event with the likeliest of them."""
+    """Group the matches of one tactic and binding that share an event with their likeliest."""
     found: list[list[tuple[float, Match]]] = []
     told: dict[Hashable, dict[Event, list[tuple[float, Match]]]] = defaultdict(dict)
     for entry in sorted(weighed, key=lambda pair: (-round(pair[0], 12), not pair[1].finished)):

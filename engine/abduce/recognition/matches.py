@@ -120,7 +120,7 @@ class Match:
         return match._judged(move, facts)
 
     def _judged(self, move: Move, facts: Callable[[], Facts]) -> Match | None:
-        """Finish making a match: take on the move's roles and conditions, and decide what can be."""
+        """The last part of making a match: take on roles and conditions, and decide what can be."""
         for branch in move.entered:
             self.roles += (branch.roles,) if branch.roles else ()
             self.pending += branch.conditions
@@ -151,7 +151,7 @@ class Match:
             return len(steps) if over else None
         last = len(fields) == 2 and fields[0] == "last"
         event = self.events.get(steps[-1 if last else 0]) if steps and (over or not last) else None
-        return event and event.field(fields[-1])
+        return event.field(fields[-1]) if event else None
 
 
 def _reads_as(value: Term, pattern: Struct, binding: dict[Var, Term]) -> bool:

@@ -127,8 +127,8 @@ class Recognizer:
             team = _Team() if new_episode else self._teams[event.team]
             made = list(self._matches(event, team))
         except Error as error:
-            where = f"event {self._count + 1}"
-            raise Error(f"{where}: {error.message}", error.span, error.hint) from None
+            span = error.span or getattr(record, "span", None)
+            raise Error(f"event {self._count + 1}: {error.message}", span, error.hint) from None
         if new_episode:
             if ended is not None:
                 ended.append(self._hypotheses(finished_only=True))

@@ -1,8 +1,8 @@
 """Sharing belief between matches that claim the same events.
 
-A *reading* of the events is a set of matches with no claim in common; whatever is left is stray. Its
-weight is the product of its matches' odds, and a match's belief is the share of all weight held by
-the readings that contain it.
+A *reading* of the events is a set of matches with no claim in common; whatever is left is stray.
+Its weight is the product of its matches' odds, and a match's belief is the share of all weight held
+by the readings that contain it.
 
 >>> beliefs, exact = share([((0,), math.log(8)), ((0,), math.log(1)), ((5,), 0.0)])
 >>> [round(belief, 2) for belief in beliefs]
@@ -35,7 +35,7 @@ def share(matches: Sequence[tuple[Claims, float]]) -> tuple[list[float], bool]:
         linked[first].update(rest)
         for claim in rest:
             linked[claim].add(first)
-    starting = defaultdict(dict)  # type: ignore[var-annotated]
+    starting: dict[int, dict[Claims, float]] = defaultdict(dict)
     for claims, total in totals.items():
         starting[claims[0]][claims] = total
     beliefs: dict[Claims, float] = {}

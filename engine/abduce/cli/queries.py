@@ -1,0 +1,175 @@
+"""The commands that ask a knowledge base a question."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from abduce.cli.output import ANSWERED, NO_ANSWER, call, emit, figure, say, status, table
+from abduce.errors import Error, plural
+from abduce.knowledge_base import load
+from abduce.language.parser import parse_literal
+from abduce.logic.budget import Budget
+from abduce.logic.explanations import Explanation
+from abduce.logic.proofs import Proof
+
+_RAISE = "; raise --seconds, --size or --depth"
+_DEEPEST_INDENT = 20
+
+
+def _budget(options: Namespace) -> Budget:
+    return Budget(options.seconds, options.size, options.depth)
+
+
+def _settings(options: Namespace) -> dict[str, Any]:
+    return {"any_atom": options.any_atom, "tolerant": options.tolerant, "budget": _budget(options)}
+
+
+def explain(options: Namespace) -> int:
+    """List the minimal explanations of a goal, best first."""
+    kb, settings = load(options.kb), {**_settings(options), "backend": options.backend}
+    if options.count:
+        count = kb.count(options.goal, options.observed, **settings)
+        emit({"count": count}) if options.json else say(str(count))
+        return ANSWERED if count else NO_ANSWER
+
+    top = None if options.all else options.top
+    found = kb.explain(
+        options.goal, options.observed, top=top and top + 1, rank=options.rank, **settings
+    )
+    shown = found[:top]
+    denied = any(not parse_literal(atom, "observed").holds for atom in options.observed)
+    numbers = ["probability", "eu"]
+    if options.posterior or denied or options.rank == "posterior":
+        numbers.insert(1, "posterior")
+    rows = [_described(explanation, numbers, options.why) for explanation in shown]
+    if options.json:
+        emit({"explanations": rows, "complete": found.complete})
+    elif shown:
+        more = len(found) > len(shown)
+        title = f"The best {len(shown)} explanations" if more else plural(len(shown), "explanation")
+        title = title.replace("best 1 explanations", "best explanation")
+        say(f"{title} of {', '.join(options.goal)}" + " (--all lists the rest)" * more, "")
+        say(*_listed(shown, rows, numbers, options.why))
+    elif found.complete:
+        say(f"Nothing explains {', '.join(options.goal)}.")
+    return status(shown, found.complete, _RAISE)
+
+
+def _described(explanation: Explanation, numbers: list[str], why: bool) -> dict[str, Any]:
+    row = {name: getattr(explanation, name) for name in ("assumptions", *numbers)}
+    if plan := getattr(explanation, "plan", None):
+        row |= {"conditions": getattr(explanation, "conditions", ()), "plan": asdict(plan)}
+    if why:
+        row["proof"] = [
+            {
+                "depth": depth,
+                **{
+                    name: getattr(step, name) for name in ("atom", "status", "rule", "file", "line")
+                },
+            }
+            for depth, step, _ in _walk(explanation.proof)
+        ]
+    return row
+
+
+def _listed(
+    shown: Sequence[Explanation], rows: list[dict[str, Any]], numbers: list[str], why: bool
+) -> Iterator[str]:
+    planned = "plan" in rows[0]
+    numbers = [name for name in numbers if name != "eu" or any(row["eu"] for row in rows)]
+    cells = [
+        [
+            str(n),
+            *(figure(row[name]) for name in numbers),
+            *([call(row["plan"]["tactic"], row["plan"]["args"])] if planned else []),
+            ", ".join(row["assumptions"]) or "(nothing: it follows already)",
+        ]
+        for n, row in enumerate(rows, 1)
+    ]
+    header = ["#>", *(f"{name}>" for name in numbers), *["tactic"] * planned, "assumptions"]
+    lines = table(header, cells)
+    yield next(lines)
+    for explanation, row, line in zip(shown, rows, lines, strict=True):
+        yield line
+        yield from (f"     {condition}" for condition in row.get("conditions", ()))
+        if why:
+            yield from ("", *_proof(explanation.proof), "")
+
+
+def _walk(proofs: Sequence[Proof]) -> Iterator[tuple[int, Proof, bool]]:
+    """Depth, step, and whether it has been shown before, in which case its premises are not."""
+    met: set[Proof] = set()
+    stack = [(0, proof) for proof in reversed(proofs)]
+    while stack:
+        depth, proof = stack.pop()
+        yield depth, proof, (again := proof in met)
+        met.add(proof)
+        stack += [] if again else [(depth + 1, premise) for premise in reversed(proof.premises)]
+
+
+def _proof(proofs: Sequence[Proof]) -> Iterator[str]:
+    rows = []
+    for depth, step, again in _walk(proofs):
+        rule = step.rule or ""
+        if rule.startswith(("tactic ", "phase ")) or len(rule) > 100:
+            rule = rule[:100].partition("{")[0] + ("{ ... }" if "{" in rule[:100] else " ...")
+        place = f"{step.file}:{step.line}" if step.file else ""
+        source = ["as above", "", ""] if again and step.premises else [step.status, place, rule]
+        rows.append(["  " * min(depth, _DEEPEST_INDENT) + step.atom, *source])
+    lines = table([""] * 4, rows, "     ")
+    next(lines)
+    return lines
+
+
+def probability(options: Namespace) -> int:
+    """Give the exact probability of a goal, given what is observed."""
+    chance = load(options.kb).probability(options.goal, options.observed, budget=_budget(options))
+    emit({"probability": chance}) if options.json else say(f"{chance:.10g}")
+    return ANSWERED
+
+
+def evaluate(options: Namespace) -> int:
+    """Rank every plan by its expected utility."""
+    kb = load(options.kb)
+    plans = kb.evaluate(options.done, options.doing, options.observed, budget=_budget(options))
+    if options.json:
+        emit({"plans": [asdict(plan) for plan in plans], "complete": plans.complete})
+    elif not plans:
+        say("No plan is possible." if kb.tactics else "This knowledge base has no tactics.")
+    for n, plan in enumerate(() if options.json else plans):
+        header = ["step", "status", "probability>", "eu>", "requires", "outcomes"]
+        rows = [
+            [
+                s.action,
+                s.status,
+                figure(s.probability),
+                figure(s.eu),
+                _chances(s.requires),
+                _chances(s.outcomes),
+            ]
+            for s in plan.steps
+        ]
+        title = f"{call(plan.tactic, plan.args)}  EU {figure(plan.eu)}"
+        say(*[""] * bool(n), title, *table(header, rows, "  "))
+        say(f"  outcomes of the plan: {_chances(plan.outcomes) or 'none with a utility'}")
+    return status(plans, plans.complete, _RAISE)
+
+
+def _chances(chances: Mapping[str, float]) -> str:
+    return ", ".join(f"{atom} {figure(chance)}" for atom, chance in chances.items())
+
+
+def show(options: Namespace) -> int:
+    """Print what a knowledge base is translated to."""
+    kb = load(options.kb)
+    if options.asp:
+        text = kb.asp(options.goal, options.observed, **_settings(options))
+    elif options.goal or options.observed or options.any_atom or options.tolerant:
+        raise Error("a goal and its options go with --asp only")
+    else:
+        text = kb.clauses(primes=options.primes, budget=_budget(options))
+    say(text.removesuffix("\n"))
+    return ANSWERED

@@ -1,0 +1,1 @@
+"""Soccer data in, events out. Nothing below this package knows about soccer."""

@@ -129,8 +129,9 @@ def _known_mistake(
             f"`{word}` is not a property of an action", here, suggest(word, _PROPERTIES, hint)
         )
     if word == "." and source.text[here.end : here.end + 1].strip() not in ("", "%", "}"):
-        hint = "write 0.5, not .5" if source.text[here.end].isdigit() else "add a space after it"
-        return Error("a full stop needs white space after it", here, hint)
+        if source.text[here.end].isdigit() and not source.text[: here.start][-1:].isalnum():
+            return Error("a number starts with a digit", here, "write 0.5, not .5")
+        return Error("a full stop needs white space after it", here, "add a space")
     if word == ":" and inside == "{" and "OR" not in expected and "SEMICOLON" in expected:
         hint = "list the atoms, as in `2 { a; b; c }`, or count in an `asp` block"
         return Error("a count in a rule cannot have a condition", here, hint)
@@ -138,6 +139,14 @@ def _known_mistake(
         return Error(_unexpected(here), here, "write `:-` in a rule, and `::` after a probability")
     if last and "_STOP" in expected and (new_line or word == "}"):
         return Error("a full stop is missing", last._replace(start=last.end), "add one here")
+    if said[:1] == ["abducible"] and word == "/":
+        return Error(_unexpected(here), here, f"write `abducible {said[-1]}(_).` for any argument")
+    if said == ["not"] and not inside:
+        return Error("a rule cannot conclude `not`", last, "write a constraint: `:- a, b.`")
+    if source.text.startswith(("<-", "->", "=>"), here.start):
+        return Error(_unexpected(here), here, "a rule is written `head :- body.`")
+    if set(expected) == {"OR"}:
+        return Error(_unexpected(here), here, "write `either { ... } or { ... }`")
     if said[-1:] == ["within"] or said[-2:-1] == ["within"]:
         return Error(_unexpected(here), here, "write `within 4 s`, in ms, s, min or h")
     if said[-1:] == ["repeat"] or (said[:1] == ["repeat"] and len(said) == 2):

@@ -46,14 +46,18 @@ def is_arithmetic(term: Term) -> bool:
 def compute(term: Term, span: Span | None) -> Term:
     if not isinstance(term, Struct):
         return term
-    term = Struct(term.name, tuple([compute(arg, span) for arg in term.args]))
-    function = FUNCTIONS.get(signature(term))
+    return apply(Struct(term.name, tuple([compute(arg, span) for arg in term.args])), span)
+
+
+def apply(term: Struct, span: Span | None) -> Term:
+    """Compute a term whose arguments have been."""
+    function = FUNCTIONS.get((term.name, len(term.args)))
     if function is None:
         if term.name == "..":
             raise Error(f"the range `{text(term)}` cannot stand here", span, "write `X = 1..3`")
         return term
     for arg in term.args:
-        if not isinstance(arg, int | float):
+        if isinstance(arg, (str, tuple)):
             raise Error(f"cannot work out `{text(term)}`: `{text(arg)}` is not a number", span)
     try:
         value = function(*term.args)

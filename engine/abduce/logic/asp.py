@@ -101,7 +101,7 @@ class Translation:
             found.add(frozenset(numbers))
             return fresh and len(found) <= self._meter.budget.size
 
-        solver = self._solver([self.program()], *MINIMAL_MODELS, "--configuration=crafty")
+        solver = self._solver([self.program()], *MINIMAL_MODELS, "0", "--configuration=crafty")
         try:
             solver.each_model(take)
             complete = len(found) <= self._meter.budget.size
@@ -139,7 +139,9 @@ class Translation:
             rows.append(numbers)
             return len(rows) * len(open_) <= self._meter.budget.size
 
-        self._solver([*lines, "#show _true/1."], "--project").each_model(take)
+        self._solver([*lines, "#show _true/1. #project _true/1."], "0", "--project").each_model(
+            take
+        )
         self._meter.check(len(rows) * len(open_), self._blocks[0].span)
         return open_, rows
 

@@ -11,7 +11,7 @@ from abduce.errors import Error, Span
 from abduce.logic.arithmetic import compute
 from abduce.logic.budget import Meter
 from abduce.logic.rules import Program, Rule, probability
-from abduce.logic.theory import FALSE, Assumption, Clause, Theory
+from abduce.logic.theory import FALSE, Assumption, Clause, Theory, closure
 from abduce.terms import Atom, Term, Var, instance, rename, text
 
 # In a tolerant theory, a clause that is right only with, or only without, the observations says so.
@@ -56,6 +56,7 @@ class _Switch:
     prior: float | None
     span: Span
     bodies: list[tuple[str, ...]] = field(default_factory=list)
+    premises: list[tuple[str, ...]] = field(default_factory=list)  # bodies that are facts
     symbol: str = ""
 
 
@@ -115,10 +116,14 @@ class _Builder:
     def finish(self) -> Theory:
         theory = self._theory
         theory.atoms.update((symbol, atom) for atom, symbol in self._symbols.items())
+        conditional = any(switch.bodies != [()] for switch in self._switches.values())
+        facts = set(closure(theory.clauses)) if conditional else set()
         by_head = defaultdict(list)
         for switch in self._switches.values():
+            if any(map(facts.issuperset, switch.bodies)):
+                switch.bodies, switch.premises = [()], sorted(switch.bodies)
             by_head[switch.head].append(switch)
-        sources = Counter(clause.head for clause in theory.clauses)
+        sources = Counter(head for head, body, _ in theory.clauses if head not in body)
         sources.update(switch.head for switch in self._switches.values())
         grouped = {switch.head for group in self._groups.values() for switch in group}
         for head, switches in by_head.items():
@@ -142,7 +147,9 @@ class _Builder:
             bare = [s for s in switches if s.bodies == [()]]
             kept = [s for s in bare if s.prior is not None] or bare[:1]
             switches = kept + [s for s in switches if s.bodies != [()]]
-            switches.sort(key=lambda s: (-(s.prior or 0), sorted(s.bodies), s.span.text))
+            switches.sort(
+                key=lambda s: (-(s.prior or 0), s.premises, sorted(s.bodies), s.span.text)
+            )
         for position, switch in enumerate(switches, 1):
             name = switch.head if len(switches) == 1 else f"{switch.head}#{position}"
             if name == switch.head and switch.bodies == [()] and not shared:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from abduce.errors import Error, Span
-from abduce.logic.arithmetic import choices, compare, compute, is_arithmetic
+from abduce.errors import CutShort, Error, Span
+from abduce.logic.arithmetic import choices, compare, is_arithmetic
 from abduce.logic.budget import Meter
 from abduce.logic.demand import Demand
 from abduce.logic.rules import Program, Rule, bound_by
@@ -29,6 +29,10 @@ from abduce.terms import (
 
 Instance = tuple[int, tuple[tuple[Var, Term], ...]]  # a rule's number, and its variables' values
 
+# clingo tests a body in an order of its own, and may work out 1 / X before it sees X != 0. So a sum
+# that fails gives this value, and is an error only if the rest of the body holds.
+_FAILED = "#failed"
+
 
 def instances(
     program: Program, facts: Iterable[Atom], wanted: Iterable[Atom], any_atom: bool, meter: Meter
@@ -47,14 +51,24 @@ def instances(
     for helper in demand.helpers():
         writer.rule(helper)
 
-    grounder = Grounder("\n".join(writer.lines), writer.functions, meter)
-    for number, names in reported.items():
+    grounder = Grounder(writer.functions, meter)
+    try:
+        grounder.run("\n".join(writer.lines))
+    except CutShort as error:
+        if error.span or not reported:
+            raise
+        busiest = max(reported, key=lambda n: grounder.count(f"i{n}", reported[n][1]))
+        raise CutShort(error.message, program.rules[busiest].span, error.hint) from None
+    for number, (names, arity) in reported.items():
         rule = program.rules[number]
-        for values, certain in () if rule.ground else grounder.instances(f"i{number}", len(names)):
+        for values, certain in () if rule.ground else grounder.instances(f"i{number}", arity):
+            for value in values[len(names) :]:
+                if isinstance(value, Struct) and value.name == _FAILED:
+                    raise writer.failures[value.args[0]]
             if rule.negated and not certain:
                 hint = "say what may hold with `abducible`, and what may not with a constraint"
                 raise Error("this `not` depends on its own conclusion", rule.span.at("not"), hint)
-            yield number, tuple(zip(names, values, strict=True))
+            yield number, tuple(zip(names, values, strict=False))
 
 
 class _Writer:
@@ -63,6 +77,7 @@ class _Writer:
     def __init__(self, program: Program, facts: list[Atom]) -> None:
         self.functions: list[tuple[Span, Callable[..., Sequence[Term]]]] = []
         self._predicates: dict[Signature, str] = {}
+        self.failures: dict[Term, Error] = {}
         self._names: dict[Var, str] = {}
         self.lines = [f"{self._atom(fact)}." for fact in facts]
 
@@ -74,11 +89,13 @@ class _Writer:
             for term in subterms(*facts, *tests, *atoms)
         )
 
-    def rule(self, rule: Rule, report: str | None = None) -> list[Var]:
-        """Write a rule; its instances are atoms of `report` over the variables returned."""
+    def rule(self, rule: Rule, report: str | None = None) -> tuple[list[Var], int]:
+        """Write a rule. Its instances are atoms of `report`, over its variables and its sums."""
         names = [] if rule.ground else sorted(bound_by(rule.body, rule.tests), key=repr)
         self._names = {name: f"V{n}" for n, name in enumerate(names)}
-        body = [*map(self._atom, rule.body), *(self._test(t, rule.span) for t in rule.tests)]
+        body = list(map(self._atom, rule.body))
+        for test in rule.tests:
+            body += self._test(test, rule.span)
         body += [f"not {self._atom(atom)}" for atom in rule.negated]
         body += [f"{n} {{ {'; '.join(map(self._atom, atoms))} }}" for n, atoms in rule.counts]
         if report:
@@ -92,7 +109,7 @@ class _Writer:
                 if isinstance(term, Struct) and not is_arithmetic(term):
                     body.append(f"1 = {self._call(rule.span, lambda _: [1], [term])}")
             self.lines.append(f"{self._atom(rule.head)} :- {'; '.join(body) or '#true'}.")
-        return names
+        return names, len(self._names)
 
     def _atom(self, atom: Atom) -> str:
         name = self._predicates.setdefault(signature(atom), f"p{len(self._predicates)}")
@@ -103,32 +120,36 @@ class _Writer:
             return f"f({quote(term.name)},{','.join(map(self._term, term.args))})"
         return self._names.get(term, "_") if isinstance(term, Var) else encode(term)
 
-    def _test(self, test: Struct, span: Span) -> str:
+    def _test(self, test: Struct, span: Span) -> Iterator[str]:
+        sides = list(test.args)
+        for n, side in enumerate(sides):
+            if is_arithmetic(side):
+                sides[n] = result = Var("sum", len(self._names))
+                self._names[result] = f"V{len(self._names)}"
+                yield f"{self._names[result]} = {self._sum(side, span)}"
         if test.name in ("=", "!=") or self._native:
-            left, right = (self._value(side, span) for side in test.args)
-            return f"{left} {test.name} {right}"
+            yield f" {test.name} ".join(map(self._term, sides))
+            return
 
         def holds(left: Term, right: Term) -> list[Term]:
-            return [1] if compare(test.name, compute(left, span), compute(right, span)) else []
+            failed = any(isinstance(v, Struct) and v.name == _FAILED for v in (left, right))
+            return [1] if failed or compare(test.name, left, right) else []
 
-        return f"1 = {self._applied(holds, test.args, span)}"
+        yield f"1 = {self._call(span, holds, sides)}"
 
-    def _value(self, term: Term, span: Span) -> str:
-        if not is_arithmetic(term):
-            return self._term(term)
-        return self._applied(lambda value: choices(value, span), [term], span)
+    def _sum(self, term: Term, span: Span) -> str:
+        names = variables(term)
 
-    def _applied(
-        self, function: Callable[..., Sequence[Term]], terms: Sequence[Term], span: Span
-    ) -> str:
-        """A call of a function on the terms, as they are once their variables have values."""
-        names = variables(*terms)
+        def values(*known: Term) -> Sequence[Term]:
+            if failed := [v for v in known if isinstance(v, Struct) and v.name == _FAILED]:
+                return failed[:1]
+            try:
+                return choices(rename(term, dict(zip(names, known, strict=True))), span)
+            except Error as error:
+                self.failures[number := len(self.failures)] = error
+                return [Struct(_FAILED, (number,))]
 
-        def call(*values: Term) -> Sequence[Term]:
-            binding = dict(zip(names, values, strict=True))
-            return function(*[rename(term, binding) for term in terms])
-
-        return self._call(span, call, names)
+        return self._call(span, values, names)
 
     def _call(
         self, span: Span, function: Callable[..., Sequence[Term]], args: Sequence[Term]

@@ -58,12 +58,15 @@ def reduced(question: Question, merge: bool = True) -> Reduced:
         size = _size(bodies)
         kept = {GOAL, FALSE, *leaves}
         bodies = _inlined(_without_aliases(bodies, kept), kept)
-        for together in (True, False) if merge else ():
-            bodies = _merge(bodies, leaves, units, together)
+        if merge:
+            bodies = _collapsed(bodies, leaves, units)
+            for together in (True, False):
+                bodies = _merge(bodies, leaves, units, together)
     index = {
         head: [Clause(head, body) for body in sorted(tuple(sorted(b)) for b in bodies[head])]
-        for head in sorted(bodies)
+        for head in bodies
     }
+    index = {head: index[head] for head in reachable([GOAL, FALSE], below(index)) if head in index}
     return Reduced(index, sorted(leaves), singles, units)
 
 
@@ -97,6 +100,36 @@ def _size(bodies: _Bodies) -> int:
     return sum(len(body) for options in bodies.values() for body in options)
 
 
+def _collapsed(bodies: _Bodies, leaves: set[str], units: dict[str, Unit]) -> _Bodies:
+    """Make a unit of each symbol that has a tree of leaves to itself, in one pass however deep."""
+    uses = _uses(bodies)
+    private = {leaf for leaf in leaves if uses[leaf] == 1 and leaf not in bodies}
+    left = dict(bodies)
+    for head in reachable([GOAL], lambda s: [t for body in bodies.get(s, ()) for t in body]):
+        if head in leaves or head == GOAL or not all(map(private.issuperset, bodies[head])):
+            continue
+        ways = []
+        for body in sorted(map(sorted, left.pop(head))):
+            ways.append(_unit(body, True, leaves, units) if len(body) > 1 else body[0])
+        _unit(ways, False, leaves, units, head)
+        private.update([head] if uses[head] == 1 else [])
+    return left
+
+
+def _unit(
+    parts: list[str], together: bool, leaves: set[str], units: dict[str, Unit], name: str = ""
+) -> str:
+    name = name or f"#unit {len(units)}"
+    units[name] = Unit(together, tuple(parts))
+    leaves.difference_update(parts)
+    leaves.add(name)
+    return name
+
+
+def _uses(bodies: _Bodies) -> Counter[str]:
+    return Counter(symbol for options in bodies.values() for body in options for symbol in body)
+
+
 def _only_bodies(bodies: _Bodies, kept: set[str]) -> dict[str, frozenset[str]]:
     return {h: next(iter(b)) for h, b in bodies.items() if len(b) == 1 and h not in kept}
 
@@ -113,7 +146,7 @@ def _without_aliases(bodies: _Bodies, kept: set[str]) -> _Bodies:
 def _inlined(bodies: _Bodies, kept: set[str]) -> _Bodies:
     """Remove derived symbols that serve a single clause, where that adds no clauses."""
     only = _only_bodies(bodies, kept)
-    uses = Counter(symbol for options in bodies.values() for body in options for symbol in body)
+    uses = _uses(bodies)
     alone = {min(body) for options in bodies.values() for body in options if len(body) == 1}
     once = {head for head in bodies if uses[head] == 1 and head not in kept}
     conjunctions = {head for head in once & only.keys() if len(only[head]) > 1}
@@ -168,9 +201,5 @@ def _merge(bodies: _Bodies, leaves: set[str], units: dict[str, Unit], together: 
             alike[frozenset(where)].append(symbol)
     target = {}
     for parts in sorted(sorted(group) for group in alike.values() if len(group) > 1):
-        unit = f"#unit {len(units)}"
-        units[unit] = Unit(together, tuple(parts))
-        target.update(dict.fromkeys(parts, unit))
-        leaves.difference_update(parts)
-        leaves.add(unit)
+        target.update(dict.fromkeys(parts, _unit(parts, together, leaves, units)))
     return _renamed(bodies, target) if target else bodies

@@ -133,9 +133,9 @@ class Search:
                 name = self._question.assumptions[symbol].name
                 known[leaf] = [(self._question.costs[symbol], (name,))]
             elif units[leaf].together:
-                known[leaf] = _balanced([known[part] for part in units[leaf].parts], product)
+                known[leaf] = _balanced([*map(known.pop, units[leaf].parts)], product)
             else:
-                union = chain.from_iterable(known[part] for part in units[leaf].parts)
+                union = chain.from_iterable(map(known.pop, units[leaf].parts))
                 known[leaf] = sorted(union, key=_COST)[:top]
         return [known.get(leaf, []) for leaf in leaves]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import clingo
@@ -41,7 +42,8 @@ class _Watch:
 
     def __init__(self, meter: Meter, allowance: int, span: Span | None) -> None:
         self._meter, self._span = meter, span
-        self._left = self._limit = allowance + meter.budget.size // 5
+        self._limit = meter.budget.size // 5
+        self._left = self._limit + allowance
 
     def rule(self, *_: object) -> None:
         self._left -= 1
@@ -55,31 +57,41 @@ class _Watch:
             self._meter.check(span=self._span)
 
 
-def _grounded(
-    program: str, meter: Meter, options: Sequence[str], span: Span | None, context: object = None
-) -> clingo.Control:
-    control = clingo.Control([*options, "--warn=none"], logger=lambda *_: None)
+def _control(*options: str) -> clingo.Control:
+    return clingo.Control([*options, "--warn=none"], logger=lambda *_: None)
+
+
+def _ground(
+    control: clingo.Control, program: str, meter: Meter, span: Span | None, context: object = None
+) -> None:
     watch: Any = _Watch(meter, 2 * program.count("\n"), span)
     control.register_observer(watch)
     control.add("base", [], program)
-    control.ground([("base", [])], context)
-    return control
+    try:
+        control.ground([("base", [])], context)
+    except Error as copy:  # clingo wraps what a callback raises in another error of the same class.
+        raise copy.args[0] from None
 
 
 class Grounder:
     """Runs a program of encoded terms, in which `@call(N, ...)` calls the N-th function."""
 
     def __init__(
-        self,
-        program: str,
-        functions: Sequence[tuple[Span, Callable[..., Sequence[Term]]]],
-        meter: Meter,
+        self, functions: Sequence[tuple[Span, Callable[..., Sequence[Term]]]], meter: Meter
     ) -> None:
         self._functions, self._meter = functions, meter
         self._terms: dict[clingo.Symbol, tuple[Term, int]] = {}
         self._symbols: dict[Term, clingo.Symbol] = {}
         self._calls = 0
-        self._control = _grounded(program, meter, (), None, self)
+        self._control = _control()
+
+    def run(self, program: str) -> None:
+        _ground(self._control, program, self._meter, None, self)
+
+    def count(self, name: str, arity: int) -> int:
+        """Enough of a count to tell which predicate has run away."""
+        atoms = self._control.symbolic_atoms.by_signature(name, arity)
+        return sum(1 for _ in islice(atoms, self._meter.budget.size // 50))
 
     def call(self, which: clingo.Symbol, *args: clingo.Symbol) -> list[clingo.Symbol]:
         span, function = self._functions[which.number]
@@ -139,7 +151,8 @@ class Solver:
         self, program: str, meter: Meter, options: Sequence[str] = (), span: Span | None = None
     ) -> None:
         self._meter = meter
-        self._control = _grounded(program, meter, options, span)
+        self._control = _control(*options)
+        _ground(self._control, program, meter, span)
         self._literals: dict[str, int] = {}
 
     def core(self, atoms: Iterable[str]) -> list[str] | None:
@@ -168,7 +181,6 @@ class Solver:
         def on_model(model: clingo.Model) -> bool:
             return take([int(digits) for digits in re.findall(r"\d+", str(model))])
 
-        self._control.configuration.solve.models = 0  # type: ignore[union-attr]
         with self._control.solve(on_model=on_model, async_=True) as search:
             self._wait(search)
             search.get()

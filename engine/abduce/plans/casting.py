@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -73,6 +74,11 @@ class Cast:
             else:
                 statuses[step] = unseen
         return statuses
+
+    @property
+    def share(self) -> float:
+        """The prior of its choices."""
+        return math.prod(branch.method.share for branch in branches(self.route))
 
     @property
     def conditions(self) -> list[Condition]:

@@ -1,19 +1,16 @@
-"""`where` conditions: resolving their names, and deciding them when some values are unknown."""
+"""`where` conditions: writing out their defines, and resolving and checking their names."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 
 from abduce.errors import Error, Span, suggest
 from abduce.language.clauses import as_atom
 from abduce.language.syntax import Condition, Library
-from abduce.logic.arithmetic import FUNCTIONS, choices, compare, compute
+from abduce.logic.arithmetic import FUNCTIONS
 from abduce.terms import (
     COMPARISONS,
-    Atom,
-    Binding,
+    OPERATORS,
     Signature,
     Struct,
     Term,
@@ -22,18 +19,13 @@ from abduce.terms import (
     name_of,
     rename,
     signature,
-    substitute,
     subterms,
     text,
-    unify,
     variables,
 )
 
 LABEL, LOCAL = "label", "local"  # scopes: a step's label, and a variable of the condition alone
 LARGEST = 10_000  # parts in a condition, with its defines written out
-
-# The value of a chain of fields on a labelled step, such as ("last", "x"), or None if unknown.
-Fields = Callable[[Var, tuple[str, ...]], Term | None]
 
 
 def resolve(
@@ -76,10 +68,7 @@ def resolve(
             ways = [fields[-1]] if labels[owner] else [f"first.{fields[-1]}", f"last.{fields[-1]}"]
             hint = "write " + " or ".join(f"`{owner}.{way}`" for way in ways)
             raise Error(f"`{text(term)}` is not a field of one event", span.at(owner), hint)
-        marked: Term = Var(owner, LABEL)
-        for name in fields:
-            marked = Struct(".", (marked, name))
-        return marked
+        return Struct(".", (Var(owner, LABEL), *fields))
 
     formula = mark(expand(condition.formula, ()))
     _check(formula, library, span, set())
@@ -99,7 +88,7 @@ def _path(term: Term) -> tuple[Term, tuple[str, ...]]:
     return term, fields
 
 
-def _is_local(variable: Var) -> bool:
+def is_local(variable: Var) -> bool:
     return isinstance(variable.scope, tuple) and variable.scope[0] == LOCAL
 
 
@@ -111,7 +100,7 @@ def _check(formula: Term, library: Library, span: Span, bound: set[Var]) -> None
         case Struct(relation, sides) if relation in COMPARISONS:
             if relation == "=":
                 bound.update(side for side in sides[:1] if isinstance(side, Var))
-            for variable in filter(_is_local, variables(*sides)):
+            for variable in filter(is_local, variables(*sides)):
                 if variable not in bound:
                     hint = "use it in a step, or in a fact earlier in the condition"
                     message = f"`{variable.name}` is unsafe: nothing gives it a value"
@@ -143,114 +132,7 @@ def _check(formula: Term, library: Library, span: Span, bound: set[Var]) -> None
 
 def _check_function(call: Struct, library: Library, span: Span) -> None:
     if call.name != "..":
-        names = [name for name, _ in (*FUNCTIONS, *library.defines) if name.isidentifier()]
+        names = [name for name, _ in (*FUNCTIONS, *library.defines) if name not in OPERATORS]
         hint = suggest(call.name, set(names) - {call.name}, f"there are {', '.join(names)}")
         message = f"there is no function `{call.name}` with {len(call.args)} arguments"
         raise Error(message.replace("1 arguments", "1 argument"), span.at(call.name), hint)
-
-
-class Facts:
-    """What conditions can look up. A state that is uncertain is unknown unless it was observed."""
-
-    def __init__(
-        self, true: Collection[Atom], false: Collection[Atom], uncertain: Collection[Signature]
-    ) -> None:
-        self._true, self._false, self._uncertain = set(true), set(false), uncertain
-        self._by_predicate = defaultdict(list)
-        for atom in true:
-            self._by_predicate[signature(atom)].append(atom)
-
-    def matching(self, pattern: Atom) -> Iterator[tuple[dict[Var, Term], bool]]:
-        candidates = self._by_predicate.get(signature(pattern), [])
-        for fact in candidates if variables(pattern) else self._true & {pattern}:
-            binding: dict[Var, Term] = {}
-            if unify(pattern, fact, binding):
-                yield binding, True
-        if signature(pattern) in self._uncertain and pattern not in self._false:
-            yield {}, False
-
-
-@dataclass(frozen=True, slots=True)
-class Judge:
-    binding: Binding
-    fields: Fields
-    facts: Callable[[], Facts]
-
-    def verdict(self, condition: Condition) -> bool | None:
-        """None if it depends on something unknown."""
-        return self._verdict(condition.formula, self.binding, condition.span)
-
-    def _verdict(self, formula: Term, binding: Binding, span: Span) -> bool | None:
-        verdict: bool | None = False
-        for _, sure in self._solutions(formula, binding, span):
-            if sure:
-                return True
-            verdict = None
-        return verdict
-
-    def _solutions(
-        self, formula: Term, binding: Binding, span: Span
-    ) -> Iterator[tuple[Binding, bool]]:
-        """Each way in which the formula may hold, and whether it surely does."""
-        match formula:
-            case Struct(",", (first, *rest)):
-                for earlier, sure in self._solutions(first, binding, span):
-                    remainder = Struct(",", tuple(rest)) if len(rest) > 1 else rest[0]
-                    for later, also in self._solutions(remainder, earlier, span):
-                        yield later, sure and also
-            case Struct("or", members):
-                for member in members:
-                    yield from self._solutions(member, binding, span)
-            case Struct("not", (inner,)):
-                if not (verdict := self._verdict(inner, binding, span)):
-                    yield binding, verdict is False
-            case "true" | "false":
-                yield from [(binding, True)] * (formula == "true")
-            case Struct(".", _):
-                yield from self._solutions(Struct("=", (formula, "true")), binding, span)
-            case Struct(relation, sides) if relation in COMPARISONS:
-                left, right = (self._read(side, binding) for side in sides)
-                yield from self._compared(relation, left, right, binding, span)
-            case _:
-                atom = self._read(formula, binding)
-                if atom is None or not all(map(_is_local, variables(atom))):
-                    yield binding, False
-                    return
-                assert isinstance(atom, str | Struct)
-                if isinstance(atom, Struct):
-                    atom = Struct(atom.name, tuple(compute(arg, span) for arg in atom.args))
-                for found, sure in self.facts().matching(atom):
-                    yield {**binding, **found}, sure
-
-    @staticmethod
-    def _compared(
-        relation: str, left: Term | None, right: Term | None, binding: Binding, span: Span
-    ) -> Iterator[tuple[Binding, bool]]:
-        if left is None or right is None or variables(right):
-            yield binding, False
-        elif relation == "=" and isinstance(left, Var) and _is_local(left):
-            yield from (({**binding, left: value}, True) for value in choices(right, span))
-        elif variables(left):
-            yield binding, False
-        elif relation == "=":
-            yield from [(binding, True)] * (compute(left, span) in choices(right, span))
-        else:
-            left, right = compute(left, span), compute(right, span)
-            if relation != "!=" and isinstance(left, str) != isinstance(right, str):
-                raise Error(
-                    f"cannot compare `{text(left)}` with `{text(right)}`: only one is a number",
-                    span,
-                )
-            yield from [(binding, True)] * compare(relation, left, right)
-
-    def _read(self, term: Term, binding: Binding) -> Term | None:
-        """The term with its fields and variables filled in, or None if a field is unknown."""
-        if not isinstance(term, Struct):
-            return substitute(term, binding)
-        if term.name == ".":
-            label, fields = _path(term)
-            assert isinstance(label, Var)
-            return self.fields(label, fields)
-        args = [self._read(arg, binding) for arg in term.args]
-        known = tuple(arg for arg in args if arg is not None)
-        return Struct(term.name, known) if len(known) == len(args) else None

@@ -15,16 +15,17 @@ from abduce.logic.reasoner import RANKS, Reasoner
 from abduce.logic.rules import Literal
 from abduce.logic.theory import closure
 from abduce.plans.casting import Cast, actions, branches, distinct, enter, fit
-from abduce.plans.conditions import Facts, Judge
 from abduce.plans.explanations import PlanExplanation, explanations
 from abduce.plans.methods import Compiled
 from abduce.plans.routes import Unfolded
 from abduce.plans.unfolding import Node, Route
 from abduce.plans.utility import Plan, assess
+from abduce.plans.verdicts import Facts, Judge
 from abduce.terms import (
     Atom,
     Binding,
     Signature,
+    Struct,
     Term,
     Var,
     args_of,
@@ -50,7 +51,7 @@ class Planner:
         self.roots = {name: Node(tactic.call) for name, tactic in self.compiled.tactics.items()}
         program = library.program
         self.has_utilities = bool(program.utilities) or ("utility", 2) in program.predicates
-        self._completions: Memo[Sequence[Route]] = Memo(1 << 16)
+        self._completions: Memo[Ranking[Route]] = Memo(1 << 16)
         self._facts: Memo[Facts] = Memo(64)
         self._consistent: Memo[bool] = Memo(1 << 12)
         self._utilities: Memo[float] = Memo(1 << 16)
@@ -156,70 +157,60 @@ class Planner:
                 raise
         return Ranking(tuple(plans), len(plans) == len(casts))
 
-    def completions(self, after: Node, cast: Cast, observed: Observed) -> list[tuple[Cast, float]]:
-        """The likeliest ways to go on from a node with at least one more step, and their priors."""
+    def completions(self, after: Node, cast: Cast, observed: Observed) -> Ranking[Cast]:
+        """The likeliest ways to go on from a node with at least one more step."""
+        budget = Budget()
+        routes = self._completions.recall(
+            after, lambda: Unfolded(after, budget.depth, Meter(budget)).routes(LIKELIEST)
+        )
         found = []
-        for route in self._completions.recall(after, lambda: self._routes_after(after)):
-            binding, entered = dict(cast.binding), branches(route)
+        for route in filter(actions, routes):
+            binding = dict(cast.binding)
             whole = Cast(cast.root, cast.route + route, binding, cast.done)
             roles = [branch.roles for branch in branches(whole.route)]
-            if (
-                enter(entered, binding)
-                and distinct(roles, binding)
-                and self.possible(whole, observed)
-            ):
-                share = 1.0
-                for branch in entered:
-                    share *= branch.method.share
-                found.append((whole, share))
-        return found
-
-    def _routes_after(self, after: Node) -> list[Route]:
-        budget = Budget()
-        routes = Unfolded(after, budget.depth, Meter(budget)).routes(LIKELIEST)
-        return [route for route in routes if actions(route)]
+            if enter(branches(route), binding) and distinct(roles, binding):
+                found += [whole] if self.possible(whole, observed) else []
+        return Ranking(tuple(found), routes.complete)
 
     def eu(self, cast: Cast) -> float:
         """As `assess` gives it, but remembered whoever the players are."""
-        others: dict[Term, int] = {}
+        known = self._mentioned
+        strangers: dict[Term, int] = {}
 
         def shape(term: Term) -> object:
-            if isinstance(term, Var) or self._is_stranger(term):
-                return isinstance(term, Var), others.setdefault(term, len(others))
-            return (*map(shape, args_of(term)), signature(term)) if args_of(term) else text(term)  # type: ignore[arg-type]
+            if isinstance(term, Struct):
+                return term.name, *map(shape, term.args)
+            if isinstance(term, Var) or (known is not None and term not in known):
+                return isinstance(term, Var), strangers.setdefault(term, len(strangers))
+            return text(term)
 
         atoms = [instance(node.atom, cast.binding) for node in (cast.root, *cast.steps)]
-        history = [e if isinstance(e, Node) else (e.holds, shape(e.atom)) for e in cast.done]  # type: ignore[union-attr]
-        key = cast.route, tuple(map(shape, atoms)), tuple(history)
+        history = [(e.holds, shape(e.atom)) if isinstance(e, Literal) else e for e in cast.done]
         return self._utilities.recall(
-            key, lambda: assess(cast, self.library.actions, self.reasoner, Meter(Budget())).eu
+            (cast.route, *map(shape, atoms), *history),
+            lambda: assess(cast, self.library.actions, self.reasoner, Meter(Budget())).eu,
         )
-
-    def _is_stranger(self, term: Term) -> bool:
-        return self._mentioned is not None and not args_of(term) and term not in self._mentioned
 
     @cached_property
     def _mentioned(self) -> set[Term] | None:
-        """The terms that the knowledge base could treat specially. With comparisons, any term."""
+        """The terms that the knowledge base could treat specially. With arithmetic, any term."""
         program = self.library.program
-        if any(
-            rule.tests or (rule.chance and variables(rule.chance.prior or 0))
-            for rule in program.rules
-        ):
+        priors = (rule.chance.prior or 0 for rule in program.rules if rule.chance)
+        if any(rule.tests for rule in program.rules) or variables(*priors):
             return None
         atoms = [atom for rule in program.rules for atom in rule.atoms()]
         atoms += [*self.library.states(), *(utility.atom for utility in program.utilities)]
-        return set(subterms(*atoms, *self.library.actions, *self.library.definitions))
+        return set(subterms(*atoms, *self.library.actions))
 
     def possible(self, cast: Cast, observed: Observed) -> bool:
         """No condition is false whatever the events, and the steps violate no constraint."""
-        judge = Judge(cast.binding, lambda *_: None, lambda: self.facts(observed))
+        judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
         if any(judge.verdict(condition) is False for condition in cast.conditions):
             return False
         return self.consistent(cast.steps, cast.binding, observed)
 
     def _undecided(self, cast: Cast, observed: Observed) -> tuple[str, ...]:
-        judge = Judge(cast.binding, lambda *_: None, lambda: self.facts(observed))
+        judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
         return tuple(c.span.text for c in cast.conditions if judge.verdict(c) is None)
 
     def consistent(self, steps: Iterable[Node], binding: Binding, observed: Observed) -> bool:

@@ -57,9 +57,9 @@ def as_term(value: object) -> Term | None:
         return constant(value) if value else None
     if value is None or isinstance(value, bool):
         return None if value is None else str(value).lower()
-    if isinstance(value, int | Integral):
+    if not isinstance(value, float) and isinstance(value, (int, Integral)):
         return int(value)
-    if isinstance(value, float | Real):
+    if isinstance(value, (float, Real)):
         return None if math.isnan(value) else number(float(value))
     return str(value)
 

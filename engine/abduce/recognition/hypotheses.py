@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from abduce.logic.explanations import Ranking
 from abduce.logic.rules import Literal
 from abduce.plans.casting import Cast, arguments
 from abduce.plans.explanations import remaining
@@ -95,7 +96,7 @@ class Hypothesis:
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         """Those of its likeliest plan."""
-        cast = (self._plans(self._best) or [(self._cast(self._best), 1.0)])[0][0]
+        cast = next(iter(self._plans(self._best)), None) or self._cast(self._best)
         events = self._best.events
         return tuple(
             Step(cast.show(n.atom), cast.statuses[n], events[n].record if n in events else None)
@@ -116,17 +117,17 @@ class Hypothesis:
         weighted = []
         for belief, match in self._matches[:LIKELIEST]:
             plans = self._plans(match)
-            total = sum(share for _, share in plans)
-            weighted += [(belief * share / total, self._planner.eu(cast)) for cast, share in plans]
+            total = sum(cast.share for cast in plans) or 1.0
+            weighted += [(belief * cast.share / total, self._planner.eu(cast)) for cast in plans]
         total = math.fsum(weight for weight, _ in weighted)
         return math.fsum(weight * eu for weight, eu in weighted) / total if total else 0.0
 
     @cached_property
-    def remaining(self) -> tuple[tuple[str, ...], ...]:
+    def remaining(self) -> Ranking[tuple[str, ...]]:
         """For each plan that takes the same events as the likeliest, what is left to assume."""
-        alike = (m for _, m in self._matches if list(m.events.values()) == self._events)
-        casts = [cast for match in alike for cast, _ in self._plans(match)]
-        return tuple(dict.fromkeys(map(tuple, remaining(casts))))
+        plans = [self._plans(m) for _, m in self._matches if [*m.events.values()] == self._events]
+        left = remaining([cast for casts in plans for cast in casts])
+        return Ranking(tuple(dict.fromkeys(map(tuple, left))), all(p.complete for p in plans))
 
     def _cast(self, match: Match) -> Cast:
         timed: list[tuple[int, Node | Literal]] = [(e.index, n) for n, e in match.events.items()]
@@ -134,9 +135,9 @@ class Hypothesis:
         history = tuple(entry for _, entry in sorted(timed, key=lambda pair: pair[0]))
         return Cast(match.after.root, match.route, match.binding, history)
 
-    def _plans(self, match: Match) -> list[tuple[Cast, float]]:
+    def _plans(self, match: Match) -> Ranking[Cast]:
         if match.finished:
-            return [(self._cast(match), 1.0)]
+            return Ranking((self._cast(match),))
         observed = frozenset(event.state for event in self._states if event.state)
         return self._planner.completions(match.after, self._cast(match), observed)
 
@@ -149,9 +150,9 @@ def stories(weighed: Iterable[tuple[float, Match]]) -> list[list[tuple[float, Ma
     """Group the matches of one tactic and binding that share an event with their likeliest."""
     found: list[list[tuple[float, Match]]] = []
     told: dict[Hashable, dict[Event, list[tuple[float, Match]]]] = defaultdict(dict)
-    for entry in sorted(weighed, key=lambda pair: (-round(pair[0], 12), not pair[1].finished)):
+    for entry in sorted(weighed, key=lambda pair: -pair[0] * (1 + 1e-9 * pair[1].finished)):
         match = entry[1]
-        by_event = told[match.after.root, arguments(match.after.root, match.binding)]
+        by_event = told[match.story]
         story = next((by_event[e] for e in match.events.values() if e in by_event), None)
         if story is None:
             found.append(story := [])

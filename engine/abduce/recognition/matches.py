@@ -10,11 +10,12 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from abduce.errors import Span
+from abduce.errors import Error, Span
+from abduce.language.parser import parse_literal
 from abduce.language.syntax import Condition
 from abduce.plans.casting import distinct, enter
-from abduce.plans.conditions import Facts, Judge
 from abduce.plans.unfolding import Branch, Leave, Node, Route
+from abduce.plans.verdicts import Facts, Judge
 from abduce.recognition.events import Event
 from abduce.recognition.moves import Limit, Move
 from abduce.terms import Binding, Struct, Term, Var, args_of, substitute, unify, variables
@@ -39,6 +40,7 @@ class Match:
     score: float
     tick: int  # how many events its team had made at its last step
     finished: bool = False
+    story: tuple[object, ...] = ()  # its tactic, and the arguments as far as they are bound
 
     @staticmethod
     def start(root: Node, prior: float) -> Match:
@@ -126,6 +128,9 @@ class Match:
             self.pending += branch.conditions
         if not distinct(self.roles, self.binding):
             return None
+        root = self.after.root
+        args = [substitute(arg, self.binding) for arg in args_of(root.atom)]
+        self.story = (root, *[None if isinstance(arg, Var) else arg for arg in args])
         if self.pending:
             judge, undecided = Judge(self.binding, self._field, facts), []
             for condition in self.pending:
@@ -139,26 +144,22 @@ class Match:
             self.pending = tuple(undecided)
         return self
 
-    def _field(self, label: Var, fields: tuple[str, ...]) -> Term | None:
-        steps = _steps_of(label, self.route)
+    def _field(self, path: tuple[Term, ...]) -> Term | None:
+        label, *fields = path
         node = _labelled(label, self.route)
-        if node is None:
-            return None
-        over = not node.branches or any(
-            isinstance(p, Leave) and p.branch.node is node for p in self.route
-        )
-        if fields == ("count",) and node.branches:
-            return len(steps) if over else None
-        last = len(fields) == 2 and fields[0] == "last"
-        event = self.events.get(steps[-1 if last else 0]) if steps and (over or not last) else None
-        return event.field(fields[-1]) if event else None
+        if node is not None and node.branches:
+            steps = _steps_of(node, self.route)
+            over = any(isinstance(p, Leave) and p.branch.node is node for p in self.route)
+            if fields == ["count"]:
+                return len(steps) if over else None
+            last = len(fields) == 2 and fields[0] == "last"
+            node = steps[-1 if last else 0] if steps and (over or not last) else None
+        event = self.events.get(node) if node else None
+        return event.field(str(fields[-1])) if event else None
 
 
 def _reads_as(value: Term, pattern: Struct, binding: dict[Var, Term]) -> bool:
     """Records hold only text and numbers, so a compound argument comes as its text."""
-    from abduce.errors import Error
-    from abduce.language.parser import parse_literal
-
     try:
         term = parse_literal(str(value), "argument").atom
     except Error:
@@ -177,4 +178,6 @@ def _labelled(label: Term, route: Route) -> Node | None:
 def _steps_of(whole: Node | Term, route: Route) -> list[Node]:
     """The actions so far of a node, or of the node with a label."""
     node = whole if isinstance(whole, Node) else _labelled(whole, route)
+    if node and not node.branches:
+        return [node]
     return [part for part in route if isinstance(part, Node) and part.within(node)] if node else []

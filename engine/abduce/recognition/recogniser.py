@@ -11,9 +11,9 @@ from typing import Any
 from abduce.errors import Error
 from abduce.logic.explanations import Ranking, check_top
 from abduce.logic.memo import Memo
-from abduce.plans.conditions import Facts
 from abduce.plans.planner import Planner
 from abduce.plans.unfolding import Node
+from abduce.plans.verdicts import Facts
 from abduce.recognition.events import Event, Reader, Record
 from abduce.recognition.hypotheses import Hypothesis, stories
 from abduce.recognition.matches import Match

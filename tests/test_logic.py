@@ -1,0 +1,209 @@
+"""The logic layer, one promise at a time."""
+
+import pickle
+from itertools import islice
+
+import pytest
+
+import abduce
+from abduce.logic import reasoner
+
+NETWORK = """
+link(a, b).  link(b, c).  link(a, c).
+0.9::up(X, Y) :- link(X, Y).
+reach(X, Y) :- up(X, Y).
+reach(X, Z) :- up(X, Y), reach(Y, Z).
+"""
+
+
+def explained(text, goal, **options):
+    return [e.assumptions for e in abduce.loads(text).explain(goal, **options)]
+
+
+def pairs(count):
+    """2 ** count explanations, all equally likely."""
+    lines = [f"0.5::a{n}. 0.5::b{n}. s{n} :- a{n}. s{n} :- b{n}." for n in range(count)]
+    return "\n".join([*lines, f"goal :- {', '.join(f's{n}' for n in range(count))}."])
+
+
+@pytest.mark.parametrize("backend", ["generator", "asp"])
+def test_a_prior_with_a_body_is_one_assumption_for_each_instance(backend):
+    found = explained(NETWORK, "reach(a, c)", backend=backend)
+    assert found == [("up(a, c)",), ("up(a, b)", "up(b, c)")]
+
+
+def test_an_observation_grounds_new_instances():
+    assert explained(NETWORK, "reach(a, d)") == []
+    assert explained(NETWORK, "reach(b, d)", observed=["link(c, d)"]) == [("up(b, c)", "up(c, d)")]
+
+
+def test_an_asp_block_sees_facts_and_rules_out_what_it_forbids():
+    limited = NETWORK + "asp { :- 2 { up(X, Y) : link(X, Y) }. }"
+    assert explained(limited, "reach(a, c)") == [("up(a, c)",)]
+    assert abduce.loads(limited).probability("reach(a, c)") == pytest.approx(9 / 28)
+
+
+def test_an_asp_block_knows_a_quoted_name_as_a_string():
+    text = "0.5::fit('Müller'). 0.4::fit(kane). ok :- fit(X). asp { :- fit(\"Müller\"). }"
+    assert explained(text, "ok") == [("fit(kane)",)]
+
+
+def test_assumptions_that_would_look_alike_get_a_suffix_whatever_their_order():
+    for text in ("0.2::a. 0.7::a.", "0.7::a. 0.2::a."):
+        found = abduce.loads(text).explain("a")
+        assert [(e.assumptions, e.probability) for e in found] == [(("a#1",), 0.7), (("a#2",), 0.2)]
+    assert explained("abducible a. 0.2::a.", "a") == [("a",)]
+
+
+def test_a_prior_for_anyone_is_instantiated_on_demand():
+    text = "0.1::ill(_). absent(X) :- ill(X). staff(ann). short :- staff(X), absent(X)."
+    assert explained(text, "absent(bob)") == [("ill(bob)",)]
+    assert explained(text, "short") == [("ill(ann)",)]
+    assert abduce.loads(text).probability("short") == pytest.approx(0.1)
+
+
+def test_any_atom_reaches_through_rules_with_variables():
+    text = "flies(X) :- bird(X). bird(X) :- robin(X)."
+    assert explained(text, "flies(tweety)", any_atom=True) == [
+        ("bird(tweety)",),
+        ("robin(tweety)",),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("t(37.5). g :- t(X), X > 37.", True),
+        ("t(36.5). g :- t(X), X > 37.", False),
+        ("t(4000000000). g :- t(X), X > 2000000000.", True),
+        ("t(2000000000). g :- t(X), Y is X * 2, Y > X.", True),
+        ("t(0). t(2). u(Y) :- t(X), X != 0, Y is 1 / X. g :- u(0.5).", True),
+        ("g :- 7 // 2 =:= 3, 7 mod 2 = 1, 7 / 2 > 3, 2 ** 3 = 8, abs(-2) =< 2.", True),
+        ("n(0). n(X + 1) :- n(X), X < 5. g :- n(5), \\+ n(6).", True),
+        ("n(1..3). g :- n(3), between(1, 2, X), not n(X + 2).", True),
+        ("p(f(a, 1)). g :- p(T), T = f(X, _), X \\= b.", True),
+        ("p('7'). g :- p(7).", True),
+        ("p(a). p('Zed'). g :- p(X), p(Y), X < Y, X = 'Zed'.", True),
+        ("a. g :- (b ; a), not (a, b).", True),
+        ("a. g :- a, fail.", False),
+        ("p(1). q(1). g :- p(X), p(Y), 2 { q(X); q(Y) }.", False),
+    ],
+)
+def test_rule_bodies(text, holds):
+    assert explained(text, "g") == [()] * holds
+
+
+def test_not_reads_the_observations():
+    text = "0.3::pump. flow :- pump, not closed."
+    assert explained(text, "flow") == [("pump",)]
+    assert explained(text, "flow", observed=["closed"]) == []
+
+
+def test_not_may_read_one_instance_of_a_partly_assumable_predicate():
+    assert explained("0.5::p(a). g :- not p(b).", "g") == [()]
+
+
+def test_keywords_stay_usable_as_names():
+    text = "0.5::action. use :- action. prior(next) :- use. tactic :- prior(next). asp. where."
+    assert explained(text, "tactic") == [("action",)]
+
+
+def test_the_short_cut_for_plain_clauses_changes_nothing():
+    plain = "0.25::a(1, x). 1e-3::b. 1::c. g :- a(1,x),c.\ng :- b . :- b, c."
+    commented = plain.replace("::", "/**/::").replace(":-", "/**/:-")
+    assert abduce.loads(plain).clauses() == abduce.loads(commented).clauses()
+
+
+def test_a_silent_alarm_speaks_against_a_leak():
+    kb = abduce.loads("0.3::leak. 0.2::rain. 0.9::alarm :- leak. wet :- leak. wet :- rain.")
+    assert kb.explain("wet")[0].assumptions == ("leak",)
+    assert kb.explain("wet", ["not alarm"])[0].assumptions == ("rain",)
+    assert kb.explain("wet", ["not alarm"], rank="probability")[0].assumptions == ("leak",)
+
+
+def test_an_assumption_without_a_prior_is_ordered_as_even_odds():
+    kb = abduce.loads("0.6::a. abducible b. 0.4::c. g :- a. g :- b. g :- c.")
+    assert [(e.assumptions[0], e.probability) for e in kb.explain("g")] == [
+        ("a", 0.6),
+        ("b", None),
+        ("c", 0.4),
+    ]
+    with pytest.raises(abduce.Error, match="needs a prior for `b`"):
+        kb.probability("g")
+    assert kb.probability("g", ["not b"]) == pytest.approx(0.76)
+
+
+def test_eu_is_probability_times_the_utility_of_what_is_entailed():
+    kb = abduce.loads("0.2::rain. 0.5::hose. wet :- rain. wet :- hose. mud :- rain.\n"
+                      "utility(wet, -3). utility(mud, 13).")  # fmt: skip
+    assert [e.eu for e in kb.explain("wet")] == pytest.approx([-1.5, 2])
+    assert kb.explain("wet", rank="eu", top=1)[0].assumptions == ("rain",)
+
+
+def test_evidence_too_unlikely_for_a_float_still_conditions():
+    symptoms = "".join(f"0.01::s{n} :- ill. 0.01::s{n} :- well. " for n in range(200))
+    kb = abduce.loads(f"0.3::ill; 0.7::well. {symptoms}")
+    assert kb.probability("ill", [f"s{n}" for n in range(200)]) == pytest.approx(0.3)
+
+
+def test_a_conflict_is_minimal_and_names_its_lines():
+    kb = abduce.loads("sunny.\nwarm.\nwet :- rain.\n:- wet, sunny.\n:- wet, frost.")
+    with pytest.raises(abduce.Conflict) as caught:
+        kb.explain("warm", ["rain", "not frost"])
+    assert caught.value.members == ("observed rain", "<text>:1: sunny.", "<text>:4: :- wet, sunny.")
+    assert [e.assumptions for e in kb.explain("wet", ["rain"], tolerant=True)] == [()]
+
+
+def test_a_proof_cites_the_authors_rules():
+    (proof,) = abduce.loads(NETWORK).explain("reach(a, c)")[1].proof
+    assert (proof.rule, proof.line) == ("reach(X, Z) :- up(X, Y), reach(Y, Z).", 5)
+    assert [(p.atom, p.status, p.line) for p in proof.premises] == [
+        ("up(a, b)", "assumed", 3),
+        ("reach(b, c)", "derived", 4),
+    ]
+
+
+def test_the_best_of_billions_come_without_the_rest():
+    kb = abduce.loads(pairs(40))
+    best = kb.explain("goal", top=5)
+    assert best.complete
+    assert len(set(best)) == 5
+    assert list(islice(kb.stream("goal"), 5)) == list(best)
+    assert kb.count("goal") == 2**40
+
+
+@pytest.mark.parametrize("backend", ["generator", "asp"])
+def test_a_budget_cuts_the_answer_short_and_says_so(backend):
+    found = abduce.loads(pairs(12)).explain("goal", backend=backend, budget=abduce.Budget(size=500))
+    assert not found.complete
+    assert 0 < len(found) <= 501
+    assert all(len(e.assumptions) == 12 for e in found)
+
+
+def test_a_count_that_is_cut_short_is_an_error():
+    votes = "; ".join(f"f{n}" for n in range(20))
+    kb = abduce.loads("".join(f"0.1::f{n}. " for n in range(20)) + f"g :- 10 {{ {votes} }}.")
+    with pytest.raises(abduce.CutShort, match="size budget"):
+        kb.count("g", budget=abduce.Budget(size=1000))
+    assert not kb.explain("g", budget=abduce.Budget(seconds=1e-9)).complete
+
+
+def test_answers_are_remembered(monkeypatch):
+    kb = abduce.loads(NETWORK)
+    every = kb.explain("reach(a, c)")
+    monkeypatch.setattr(reasoner, "Search", None)
+    assert kb.explain("reach(a,c)", top=1)[0] is every[0]
+
+
+def test_a_long_chain_overflows_no_stack():
+    kb = abduce.loads("p0. " + "".join(f"1::a{n}. p{n + 1} :- p{n}, a{n}. " for n in range(3000)))
+    (only,) = kb.explain("p3000")
+    assert len(only.assumptions) == 3000
+    assert only.proof[0].atom == "p3000"
+    assert kb.probability("p3000") == 1
+
+
+def test_errors_survive_pickling():
+    with pytest.raises(abduce.Error) as caught:
+        abduce.loads("a :- .")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)

@@ -1,0 +1,70 @@
+"""Files of events, all made up."""
+
+import gzip
+import json
+
+import pytest
+
+import abduce
+
+CLEAN = [
+    {"action": "pass", "player": "Zoë", "time": 1.5, "success": True},
+    {"action": "shot", "player": 9, "time": 3},
+]
+SAME = {
+    "clean.csv": "action,player,time,success\npass,Zoë,1.5,true\nshot,9,3,\n",
+    "excel.csv": "\ufeffMatch 1;;\r\nAction;Player;Time;Success\r\npass;Zoë;1,5;TRUE\r\n;;;\r\nshot;9;3\r\n",
+    "spaced.tsv": "action\tplayer\ttime\tsuccess\n pass\tZoë \t1.5\tTrue\n\nshot\t9\t3\tNA",
+    "lines.jsonl": "\n\n".join(map(json.dumps, CLEAN)),
+    "list.json": json.dumps(CLEAN, indent=2),
+}
+
+
+def read(folder, name, text):
+    data = text.encode()
+    (folder / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    return list(abduce.read_events(folder / name))
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz"])
+@pytest.mark.parametrize("name", SAME)
+def test_every_form_gives_the_same_events(tmp_path, name, suffix):
+    events = read(tmp_path, name + suffix, SAME[name])
+    assert [{k: v for k, v in e.items() if v is not None} for e in events] == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["pass(7, 'Van Dijk').\n% later\nshot(_)\nwhistle\n", "(pass 7 'Van Dijk')(shot _) (whistle)"],
+)
+def test_a_list_of_atoms(tmp_path, text):
+    assert read(tmp_path, "trace.txt", text) == [
+        {"action": "pass", "args": [7, "Van Dijk"]},
+        {"action": "shot", "args": [None]},
+        {"action": "whistle", "args": []},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "message"),
+    [
+        ("a.csv", "type,player\npass,7\n", 1, "no column called `action`"),
+        ("a.csv", "action,x\npass,7\npass,1,5\n", 3, "3 cells"),
+        ("a.csv", 'action,x\npass,"7\n', 2, "not CSV"),
+        ("a.csv", "action,x,X\n", 1, "two columns"),
+        ("a.jsonl", '{"action": "pass"}\n{"action": }\n', 2, "not JSON"),
+        ("a.txt", "pass(7, 9)\npass(7,\n", 2, "expected an action"),
+        ("a.json", '{"events": [{}], "teams": {}}', None, "Wyscout match"),
+    ],
+)
+def test_a_bad_file_is_refused_at_its_line(tmp_path, name, text, line, message):
+    with pytest.raises(abduce.Error, match=message) as caught:
+        read(tmp_path, name, text)
+    assert caught.value.line == line
+
+
+def test_a_bad_value_is_traced_to_its_line(tmp_path):
+    events = read(tmp_path, "a.csv", "action,time\npass,1\npass,soon\n")
+    with pytest.raises(abduce.Error) as caught:
+        abduce.load("soccer").scan(events)
+    assert caught.value.line == 3

@@ -225,9 +225,8 @@ class KnowledgeBase:
             if name_of(atom) in definitions and definitions[name_of(atom)][0].kind == "tactic":
                 if len(goals) > 1:
                     raise Error(f"the tactic `{name_of(atom)}` must be the only goal")
-                if isinstance(atom, str):
-                    return self._planner.roots[atom].atom
-                check_call(atom, self._library, None)
+                if not isinstance(atom, str):
+                    check_call(atom, self._library, None)
                 return atom
         return None
 

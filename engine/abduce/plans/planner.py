@@ -81,7 +81,7 @@ class Planner:
     ) -> Ranking[PlanExplanation]:
         meter = Meter(budget)
         root = self.roots[name_of(goal)]
-        start = dict(zip(variables(root.atom), args_of(goal), strict=True))
+        start = dict(zip(variables(root.atom), args_of(goal), strict=False))  # a bare name: none
         unfolded = Unfolded(root, budget.depth + len(seen), meter)
         most = max(1, budget.size // STEPS_PER_PLAN)
         # The observations prune the search, unless no plan can take in all that fit somewhere.

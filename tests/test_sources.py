@@ -13,7 +13,8 @@ CLEAN = [
 ]
 SAME = {
     "clean.csv": "action,player,time,success\npass,Zoë,1.5,true\nshot,9,3,\n",
-    "excel.csv": "\ufeffMatch 1;;\r\nAction;Player;Time;Success\r\npass;Zoë;1,5;TRUE\r\n;;;\r\nshot;9;3\r\n",
+    "excel.csv": "\ufeffMatch 1;;\r\nAction;Player;Time;Success\r\n"
+    "pass;Zoë;1,5;TRUE\r\n;;;\r\nshot;9;3\r\n",
     "spaced.tsv": "action\tplayer\ttime\tsuccess\n pass\tZoë \t1.5\tTrue\n\nshot\t9\t3\tNA",
     "lines.jsonl": "\n\n".join(map(json.dumps, CLEAN)),
     "list.json": json.dumps(CLEAN, indent=2),

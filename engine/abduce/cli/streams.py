@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from argparse import Namespace
 from collections import Counter
@@ -25,6 +24,8 @@ from abduce.cli.output import (
 )
 from abduce.errors import CutShort, Error, plural
 from abduce.knowledge_base import KnowledgeBase, load
+from abduce.language.parser import parse_literal
+from abduce.terms import args_of, name_of, plain
 
 if TYPE_CHECKING:
     from abduce.recognition.events import Record
@@ -188,7 +189,8 @@ def _story(hypothesis: Hypothesis) -> Iterator[str]:
     state = "finished" if h.complete else "under way"
     yield f"{who}{team}: {state}, belief {h.belief:.2g}, EU {figure(h.eu)}"
     for step in h.steps:
-        action = re.sub(r"(?<=[( ])[^(), ]+", lambda arg: _named(h, arg[0]), step.action)
+        atom = parse_literal(step.action, "step").atom
+        action = call(name_of(atom), [_named(h, plain(arg)) for arg in args_of(atom)])
         time = step.event.get("time") if step.event else None
         when = f" at {_clock(float(time))}" if time or time == 0 else ""
         yield f"  {step.status:9} {action}{when}"

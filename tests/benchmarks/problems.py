@@ -1,0 +1,68 @@
+"""Made-up knowledge bases and events. Each knowledge base has the goal `goal`."""
+
+from itertools import product
+
+
+def grid(rng, side):
+    """Which links connect opposite corners of a grid that can be crossed in every direction?"""
+    cells = list(product(range(side), repeat=2))
+    near = [(a, b) for a, b in product(cells, cells) if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
+    lines = [f"{rng.uniform(0.5, 0.99):.3f}::up(c{a}_{b}, c{c}_{d})." for (a, b), (c, d) in near]
+    lines += ["reach(c0_0).", "reach(Y) :- reach(X), up(X, Y)."]
+    return "\n".join([*lines, f"goal :- reach(c{side - 1}_{side - 1})."])
+
+
+def fault_tree(rng, depth):
+    """Alternating and-gates and or-gates, in which one event in four is shared."""
+    lines, events = [], []
+
+    def gate(name, level):
+        if level == depth:
+            if events and rng.random() < 0.25:
+                return rng.choice(events)
+            events.append(name)
+            lines.append(f"{rng.uniform(0.001, 0.1):.4f}::{name}.")
+            return name
+        inputs = [gate(f"{name}_{n}", level + 1) for n in range(2 if level % 2 else 3)]
+        lines.append(f"{name} :- {(', ' if level % 2 else '; ').join(inputs)}.")
+        return name
+
+    gate("goal", 0)
+    return "\n".join(lines)
+
+
+def diagnosis(rng, symptoms):
+    """Every symptom must be explained. Each has four possible causes, and some causes clash."""
+    causes = [f"c{n}" for n in range(2 * symptoms)]
+    lines = [f"{rng.uniform(0.01, 0.3):.3f}::{cause}." for cause in causes]
+    lines += [f"s{n} :- {cause}." for n in range(symptoms) for cause in rng.sample(causes, 4)]
+    lines += [f":- {', '.join(rng.sample(causes, 2))}." for _ in range(symptoms // 4)]
+    return "\n".join([*lines, f"goal :- {', '.join(f's{n}' for n in range(symptoms))}."])
+
+
+def vote(rng, sensors):
+    """A third of the sensors have failed."""
+    names = [f"f{n}" for n in range(sensors)]
+    lines = [f"{rng.uniform(0.01, 0.3):.3f}::{name}." for name in names]
+    return "\n".join([*lines, f"goal :- {sensors // 3} {{ {'; '.join(names)} }}."])
+
+
+def chain(rng, length):
+    """One explanation, at the end of a long chain of rules."""
+    links = (f"{rng.uniform(0.9, 1):.3f}::a{n}. p{n + 1} :- p{n}, a{n}." for n in range(length))
+    return "\n".join(["p0.", *links, f"goal :- p{length}."])
+
+
+def passes(rng, count):
+    """Two teams pass at random, and lose the ball after every sixth pass on average."""
+    time, episode, player, x, y = 0.0, 0, 1, 50.0, 34.0
+    for _ in range(count):
+        episode += rng.random() < 1 / 6
+        time += rng.uniform(0.8, 5)
+        receiver = rng.choice([n for n in range(1, 12) if n != player])
+        end_x = min(105, max(0, x + rng.gauss(1, 14)))
+        end_y = min(68, max(0, y + rng.gauss(0, 18)))
+        place = {"x": x, "y": y, "end_x": end_x, "end_y": end_y}
+        when = {"time": time, "episode": episode, "team": episode % 2}
+        yield {"action": "pass", "args": [player, receiver], "kind": "open", **when, **place}
+        player, x, y = receiver, end_x, end_y

@@ -107,5 +107,6 @@ def test_a_name_cannot_steer_the_terminal(run, tmp_path):
 def test_it_runs_as_a_module_and_reads_standard_input():
     command = [sys.executable, "-m", "abduce", "recognize", "soccer", "-", "--top", "1"]
     done = subprocess.run(command, input="pass(7, 9)\npass(9, 7)\n", capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert "has `end_x`, `end_y`, `kind`, `x`, `y`, which" in done.stderr
     assert done.stdout.startswith("one_two(7, 9): finished")

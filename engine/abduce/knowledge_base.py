@@ -38,6 +38,8 @@ def load(target: str | PathLike[str]) -> KnowledgeBase:
 
 def loads(text: str) -> KnowledgeBase:
     """Load a knowledge base from its text. `use "file"` is relative to the working folder."""
+    if not isinstance(text, str):
+        raise Error(f"expected a knowledge base as text, got {text!r:.60}")
     return KnowledgeBase(loader.loads(text))
 
 
@@ -91,13 +93,9 @@ class KnowledgeBase:
         if tactic := self._tactic(goals):
             if any_atom:
                 raise Error("`any_atom` does not apply to a tactic: its steps are what is assumed")
-            seen = [a for a, holds in evidence if holds and name_of(a) in self._library.actions]
-            states = self._observed(
-                state for state in evidence if state.atom not in seen or not state.holds
-            )
-            seen = self._actions(seen)
+            seen, states = self._sightings(evidence)
             if not tolerant:
-                self._check_evidence(seen, states, budget)
+                self._planner.check(seen, states, budget)
             found = self._planner.explain(tactic, seen, states, backend, rank or "eu", budget)
             return Ranking(found.items[:top], found.complete)
         query = Query(self._goal(goals), self._observed(evidence), any_atom, tolerant, backend)
@@ -127,7 +125,7 @@ class KnowledgeBase:
     ) -> int:
         """How many explanations there are. A count that is cut short is an error."""
         _check_choice("backend", backend, BACKENDS)
-        goal = [goal] if isinstance(goal, str) else list(goal)
+        goal = list(goal) if isinstance(goal, Iterator) else goal
         if self._tactic(_parsed(goal, "goal")):
             plans = self.explain(
                 goal, observed, any_atom=any_atom, tolerant=tolerant, backend=backend, budget=budget
@@ -166,7 +164,7 @@ class KnowledgeBase:
                 raise Error(
                     f"`{text(atom)}` is an action, not a state", hint="give it as done or doing"
                 )
-        self._check_evidence([*past, *present], states, budget)
+        self._planner.check([*past, *present], states, budget)
         return self._planner.evaluate(past, present, states, budget)
 
     def recognizer(self) -> Recognizer:
@@ -180,6 +178,10 @@ class KnowledgeBase:
         if not 0 <= min_belief <= 1:
             raise Error(f"the belief {min_belief} is outside 0..1")
         return self.recognizer().scan(events, min_belief)
+
+    def missing_fields(self, events: Iterable[Record]) -> list[str]:
+        """The fields that tactics read but none of these events has. All would be unknown."""
+        return self._index.missing_fields(events)
 
     def clauses(self, *, primes: bool = False, budget: Budget = _DEFAULT) -> str:
         """The Horn clauses that the rules, actions and tactics become, or a prime for each."""
@@ -201,7 +203,8 @@ class KnowledgeBase:
 
         meter, goals = Meter(budget), _parsed(goal, "goal")
         if tactic := self._tactic(goals):
-            return Translation(self._planner.question(tactic, budget), (), meter).program()
+            seen, _ = self._sightings(_parsed(observed, "observed"))
+            return Translation(self._planner.question(tactic, seen, budget), (), meter).program()
         evidence = self._observed(_parsed(observed, "observed"))
         query = Query(self._goal(goals) if goals else (), evidence, any_atom, tolerant)
         question = self._reasoner.question(query, meter)
@@ -267,12 +270,11 @@ class KnowledgeBase:
             for n, atom in enumerate(atoms)
         ]
 
-    def _check_evidence(self, seen: list[Atom], states: frozenset[Literal], budget: Budget) -> None:
-        """Facts describe the start. Once an action has ended a state, they may no longer hold."""
-        actions = [self._library.actions[name_of(atom)] for atom in seen]
-        if any(not effect.state.holds for action in actions for effect in action.effects):
-            states = frozenset(s for s in states if Literal(s.atom, not s.holds) in states)
-        self._reasoner.check(states | {Literal(a) for a in seen if not variables(a)}, Meter(budget))
+    def _sightings(self, evidence: list[Literal]) -> tuple[list[Atom], frozenset[Literal]]:
+        """The actions that were seen, in order, and all other observations."""
+        seen = [a for a, holds in evidence if holds and name_of(a) in self._library.actions]
+        rest = self._observed(e for e in evidence if e.atom not in seen or not e.holds)
+        return self._actions(seen), rest
 
 
 def _parsed(atoms: Atoms, what: str) -> list[Literal]:

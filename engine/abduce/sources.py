@@ -6,22 +6,26 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from abduce import files
 from abduce.errors import Error, Source, Span, plural
-from abduce.recognition.events import Located, Record
+from abduce.recognition.events import DECIMAL, Located, Record
 from abduce.terms import constant
 
 _FORMATS = "events come as JSON Lines, a JSON list, CSV, a list of atoms or a Wyscout match"
-_NAME = r"""(?:'[^'\n]*'|"[^"\n]*"|[\w.+-]*[\w+-])"""
+_QUOTED = r"""'[^'\n]*'|"[^"\n]*\""""
+_NAME = rf"(?:{_QUOTED}|[\w.+-]*[\w+-])"
 _ATOM = re.compile(
     rf"[\s.,]+|[%;].*|\(\s*(?P<lisp>{_NAME}(?:\s+{_NAME})*)\s*\)"
-    rf"|(?P<prolog>{_NAME}(?:\(\s*{_NAME}(?:\s*,\s*{_NAME})*\s*\)|(?=\s*(?:[.%]|$))))",
+    rf"|(?P<action>{_NAME})(?:(?P<open>\()|(?=\s*(?:[.%]|$)))",
     re.MULTILINE,
 )
+_LINE = re.compile(r".*\n|.+")
+_MARK = re.compile(rf"(?<!\w)(?:{_QUOTED})|[(),\n]")
 
 
 def read_events(path: str | PathLike[str]) -> Iterator[Record]:
@@ -31,10 +35,14 @@ def read_events(path: str | PathLike[str]) -> Iterator[Record]:
 
 def events_in(source: Source) -> Iterator[Record]:
     name = source.name.lower().removesuffix(".gz")
-    if name.endswith((".csv", ".tsv")):
-        return _table(source)
-    if re.match(r"\s*[\[{]", source.text):
+    named = name.endswith((".csv", ".tsv"))
+    if not named and re.match(r"\s*[\[{]", source.text):
         return _json(source)
+    if header := _header(source):
+        return _table(source, *header)
+    if named:
+        hint = "name the columns in a header row: action, time, team, and the action's parameters"
+        raise Error("this table has no column called `action`", Span(source, 0, 1), hint)
     if name.endswith((".json", ".jsonl")) and source.text.strip():
         raise Error("this is not JSON", Span(source, 0, 1), _FORMATS)
     return _atoms(source)
@@ -75,21 +83,55 @@ def _json(source: Source) -> Iterator[Record]:
 
 def _atoms(source: Source) -> Iterator[Record]:
     position = 0
-    while position < len(source.text):
-        found = _ATOM.match(source.text, position)
-        if not found:
-            place = Span(source, position, position + 1)
+    while (start := position) < len(source.text):
+        found = _ATOM.match(source.text, start)
+        listed = found and (
+            _listed(source.text, found.end()) if found["open"] else ([], found.end())
+        )
+        if not (found and listed):
+            place = Span(source, start, start + 1)
             raise Error("expected an action, as `pass(7, 9)` or `(pass 7 9)`", place, _FORMATS)
-        position = found.end()
-        if written := found["lisp"] or found["prolog"]:
-            action, *args = (word.strip("'\"") for word in re.findall(_NAME, written))
-            known = [None if arg == "_" else _cell(arg, False) for arg in args]
-            yield _located({"action": action, "args": known}, source, *found.span())
+        args, position = listed
+        if words := re.findall(_NAME, found["lisp"] or found["action"] or ""):
+            action, *rest = map(_argument, (*words, *args))
+            yield _located({"action": action, "args": rest}, source, start, position)
 
 
-def _table(source: Source) -> Iterator[Record]:
-    lines = list(re.finditer(r".*\n|.+", source.text))
-    first, delimiter, header = _header(source, lines)
+def _listed(text: str, start: int) -> tuple[list[str], int] | None:
+    """The items of a bracket that opens just before `start`, and where it ends on that line."""
+    items, depth = [], 0
+    for mark in _MARK.finditer(text, start):
+        if mark[0] == "\n":
+            break
+        if not depth and mark[0] in ",)":
+            items.append(text[start : mark.start()])
+            start = mark.end()
+            if mark[0] == ")":
+                return items if len(items) > 1 or items[0].strip() else [], start
+        depth += (mark[0] == "(") - (mark[0] == ")")
+    return None
+
+
+def _argument(written: str) -> Any:
+    word = written.strip()
+    if re.fullmatch(_QUOTED, word):
+        return constant(word[1:-1])
+    return None if word in ("", "_") else _cell(word, False)
+
+
+def _arguments(cell: str, place: Span) -> list[Any]:
+    """A list in one cell, with or without brackets, split by commas or else by spaces."""
+    inside = cell[1:-1] if cell[0] + cell[-1] in ("[]", "()") else cell
+    items, end = _listed(f"{inside})", 0) or ([], 0)
+    if end <= len(inside):
+        raise Error(f"the brackets in the arguments `{cell}` do not match", place)
+    if len(items) == 1 and "(" not in inside:
+        items = re.findall(rf"{_QUOTED}|[^\s;]+", inside)
+    return list(map(_argument, items))
+
+
+def _table(source: Source, first: int, delimiter: str, header: list[str]) -> Iterator[Record]:
+    lines = list(_LINE.finditer(source.text))
     rows = csv.reader(
         (line[0] for line in lines[first + 1 :]),
         delimiter=delimiter,
@@ -108,17 +150,14 @@ def _table(source: Source) -> Iterator[Record]:
         row = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
         fields = {name: _cell(cell, delimiter != ",") for name, cell in row.items()}
         if "args" in row:
-            words = (word.strip("'\"") for word in re.findall(_NAME, row["args"]))
-            fields["args"] = [
-                None if w in ("_", "null", "None") else _cell(w, False) for w in words
-            ]
+            fields["args"] = _arguments(row["args"], place)
         if fields:
             yield _located(fields, *place)
 
 
-def _header(source: Source, lines: list[re.Match[str]]) -> tuple[int, str, list[str]]:
+def _header(source: Source) -> tuple[int, str, list[str]] | None:
     """The first line with a column called `action`, which also tells the delimiter."""
-    for number, line in enumerate(lines[:20]):
+    for number, line in enumerate(islice(_LINE.finditer(source.text), 20)):
         for delimiter in ",;\t|":
             cells = next(
                 csv.reader([line[0][:65536]], delimiter=delimiter, skipinitialspace=True), []
@@ -128,16 +167,15 @@ def _header(source: Source, lines: list[re.Match[str]]) -> tuple[int, str, list[
                 for name in (name for name in header if name and header.count(name) > 1):
                     raise Error(f"two columns are called `{name}`", Span(source, *line.span()))
                 return number, delimiter, header
-    hint = "name the columns in a header row: action, time, team, and the action's parameters"
-    raise Error("this table has no column called `action`", Span(source, 0, 1), hint)
+    return None
 
 
 def _cell(text: str, decimal_comma: bool) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    if text in ("NA", "N/A", "NaN", "nan", "null", "NULL", "None"):
+    if text in ("NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None"):
         return None
     number = text.replace(",", ".") if decimal_comma else text
-    if re.fullmatch(r"[-+]?(\d+\.\d*|\.\d+|\d+(\.\d*)?[eE][-+]?\d{1,2})", number):
+    if DECIMAL(number):
         return float(number)
     return constant(text)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from abduce.cli.output import ANSWERED, NO_ANSWER, call, emit, figure, say, status, table
-from abduce.errors import Error, plural
+from abduce.cli.output import ANSWERED, NO_ANSWER, call, complain, emit, figure, say, status, table
+from abduce.errors import CutShort, Error, plural
 from abduce.knowledge_base import load
 from abduce.language.parser import parse_literal
 from abduce.logic.budget import Budget
@@ -42,11 +42,17 @@ def explain(options: Namespace) -> int:
     shown = found[:top]
     denied = any(not parse_literal(atom, "observed").holds for atom in options.observed)
     numbers = ["probability", "eu"]
-    if options.posterior or denied or options.rank == "posterior":
-        numbers.insert(1, "posterior")
+    complete = found.complete
+    if options.posterior or (options.rank == "posterior" if options.rank else denied):
+        try:
+            _ = [explanation.posterior for explanation in shown]
+            numbers.insert(1, "posterior")
+        except CutShort as error:
+            complain(f"no posteriors: {error.message}")
+            complete = False
     rows = [_described(explanation, numbers, options.why) for explanation in shown]
     if options.json:
-        emit({"explanations": rows, "complete": found.complete})
+        emit({"explanations": rows, "complete": complete})
     elif shown:
         more = len(found) > len(shown)
         title = f"The best {len(shown)} explanations" if more else plural(len(shown), "explanation")
@@ -55,13 +61,14 @@ def explain(options: Namespace) -> int:
         say(*_listed(shown, rows, numbers, options.why))
     elif found.complete:
         say(f"Nothing explains {', '.join(options.goal)}.")
-    return status(shown, found.complete, _RAISE)
+    return status(shown, complete, _RAISE)
 
 
 def _described(explanation: Explanation, numbers: list[str], why: bool) -> dict[str, Any]:
     row = {name: getattr(explanation, name) for name in ("assumptions", *numbers)}
     if plan := getattr(explanation, "plan", None):
-        row |= {"conditions": getattr(explanation, "conditions", ()), "plan": asdict(plan)}
+        row |= {name: getattr(explanation, name) for name in ("conditions", "unused")}
+        row["plan"] = asdict(plan)
     if why:
         row["proof"] = [
             {
@@ -95,6 +102,8 @@ def _listed(
     for explanation, row, line in zip(shown, rows, lines, strict=True):
         yield line
         yield from (f"     {condition}" for condition in row.get("conditions", ()))
+        if row.get("unused"):
+            yield f"     does not account for {', '.join(row['unused'])}"
         if why:
             yield from ("", *_proof(explanation.proof), "")
 

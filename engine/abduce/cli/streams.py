@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -75,6 +76,9 @@ def _check_vocabulary(kb: KnowledgeBase, records: list[Record], name: str) -> No
             f"no event in {name} has an action that the knowledge base declares",
             hint=f"the file has {common}; the knowledge base has {', '.join(kb.actions[:10])}",
         )
+    if missing := kb.missing_fields(records):
+        fields = ", ".join(f"`{field}`" for field in missing)
+        complain(f"warning: no event in {name} has {fields}, which the knowledge base reads")
 
 
 def events(options: Namespace) -> int:
@@ -107,6 +111,8 @@ def recognize(options: Namespace) -> int:
 
 
 def _until(records: list[Record], period: str | None, time: float | None) -> Iterator[Record]:
+    from abduce.recognition.events import time_of
+
     periods = list(dict.fromkeys(str(r["period"]) for r in records if r.get("period") is not None))
     if period is not None and period not in periods:
         raise Error(
@@ -121,9 +127,9 @@ def _until(records: list[Record], period: str | None, time: float | None) -> Ite
             if inside and str(record["period"]) != wanted:
                 break
             inside = str(record["period"]) == wanted
-        when = record.get("time")
-        if inside and time is not None and isinstance(when, int | float) and when > time:
-            break
+        with suppress(Error):  # The recogniser names a bad time better.
+            if inside and time is not None and (time_of(record) or 0) > time:
+                break
         yield record
     if time is not None:
         yield {"time": time, "period": wanted}
@@ -177,9 +183,16 @@ def _occurrences(found: Sequence[Hypothesis]) -> Iterator[str]:
         "belief>": [f"{h.belief:.2f}" for h in found],
         "eu>": [figure(h.eu) for h in found],
         "roles": [", ".join(_named(h, arg or "_") for arg in h.args) for h in found],
+        "assumes": [_assumed(h) for h in found],
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     return table(list(filled), list(zip(*filled.values(), strict=True)))
+
+
+def _assumed(hypothesis: Hypothesis) -> str:
+    steps = sum(step.status == "assumed" for step in hypothesis.steps)
+    counts = {"unseen step": steps, "condition": len(hypothesis.conditions)}
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 def _story(hypothesis: Hypothesis) -> Iterator[str]:

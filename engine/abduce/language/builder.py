@@ -10,7 +10,7 @@ from lark import Token, Transformer, v_args
 from lark.tree import Meta
 
 from abduce.errors import Error, Source, Span
-from abduce.language.clauses import AT_LEAST, as_atom, plain_rules, rules
+from abduce.language.clauses import AT_LEAST, CONNECTIVES, as_atom, plain_rules, rules
 from abduce.language.syntax import (
     Action,
     Condition,
@@ -25,9 +25,10 @@ from abduce.language.syntax import (
     Use,
     Window,
 )
-from abduce.logic.arithmetic import LARGEST, compute
+from abduce.logic.arithmetic import LARGEST, compute, is_arithmetic
 from abduce.logic.rules import AspRule, Chance, Literal, Rule, Utility, probability
 from abduce.terms import (
+    OPERATORS,
     RESERVED,
     Atom,
     Struct,
@@ -45,7 +46,7 @@ Statement: TypeAlias = Use | Rule | AspRule | Utility | Action | Definition | De
 BY_CHANCE = 0.1  # how often a `where` holds for stray events, unless it says
 MOST_ROUNDS = 1000
 _SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600}
-_SPELLINGS = {"is": "=", "==": "=", "=:=": "=", "\\=": "!=", "\\==": "!=", "=\\=": "!=", "=<": "<="}
+_SPELLINGS = {"==": "=", "=:=": "is", "\\=": "!=", "\\==": "!=", "=\\=": "!=", "=<": "<="}
 
 
 class _Setting(NamedTuple):
@@ -86,7 +87,9 @@ class Builder(Transformer[Token, Any]):
             raise Error(f"`{word}` {problem}", self._span(word), f"as a name, quote it: '{word}'")
         return str(word)
 
-    def atom(self, _: Meta, name: str, *args: Term) -> Term:
+    def atom(self, meta: Meta, name: str, *args: Term) -> Term:
+        if args and name in (".", *CONNECTIVES, *OPERATORS) and (name, len(args)) != ("mod", 2):
+            raise Error(f"`{name}` is an operator, so it cannot name a compound", self._span(meta))
         return Struct(name, args) if args else constant(name)
 
     def quoted(self, _: Meta, word: Token) -> Term:
@@ -150,11 +153,17 @@ class Builder(Transformer[Token, Any]):
         match heads, body:
             case [(Struct("utility", (atom, worth)), None)], None:
                 return [Utility(_computed(atom, span), _number(worth, span), span)]
+            case [("false" | "fail", None)], _:
+                return rules(None, None, body, span)
             case [(head, None)], _:
                 return rules(head, None, body, span)
         if any(prior is None for _, prior in heads):
             hint = "give each a probability, as in `0.1::stuck_open; 0.2::stuck_shut.`"
             raise Error("a rule has one head", span.at(";"), hint)
+        unbound = [set(variables(head)).difference(variables(body or 0)) for head, _ in heads]
+        for variable in sorted(set.union(*unbound) - set.intersection(*unbound), key=repr):
+            message = f"`{variable.name}` must be in the body, or in every one of these heads"
+            raise Error(message, span.at(variable.name), "they exclude each other case by case")
         return [
             rule
             for option, (head, prior) in enumerate(heads)
@@ -174,7 +183,7 @@ class Builder(Transformer[Token, Any]):
         ]
 
     def asp(self, _: Meta, *tokens: Any) -> list[AspRule]:
-        from abduce.logic.solver import parse_block
+        from abduce.logic.blocks import parse_block
 
         return parse_block(Span(self.source, tokens[0].end_pos, tokens[-1].start_pos))
 
@@ -299,18 +308,22 @@ def _computed(term: Term, span: Span) -> Atom:
     atom = as_atom(term, span)
     if isinstance(atom, str):
         return atom
+    for arg in filter(is_arithmetic, atom.args):
+        if variables(arg):
+            hint = "only a rule or a `where` can calculate with variables"
+            raise Error(f"`{text(arg)}` cannot be worked out here", span, hint)
     return Struct(atom.name, tuple(compute(arg, span) for arg in atom.args))
 
 
 def _number(term: Term, span: Span) -> float:
-    value = compute(term, span)
+    value = compute(term, span, True)
     if not isinstance(value, int | float):
         raise Error(f"expected a number, not `{text(value)}`", span.at(text(value)))
     return float(value)
 
 
 def _probability(term: Term, span: Span) -> float:
-    return probability(compute(term, span), span)
+    return probability(compute(term, span, True), span)
 
 
 def _settings(items: tuple[Any, ...], owner: str, *allowed: str) -> dict[str, Any]:

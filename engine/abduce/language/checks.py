@@ -29,7 +29,9 @@ _PROLOG = """
     format/2 functor/3 ground/1 halt/0 integer/1 is_list/1 length/2 member/2 msort/2 nl/0 nonvar/1
     nth0/3 nth1/3 number/1 once/1 plus/3 print/1 retract/1 retractall/1 reverse/2 select/3 setof/3
     sort/2 subquery/2 subquery/3 succ/2 throw/1 use_module/1 use_module/2 var/1 write/1 writeln/1
-    writenl/1 unknown/1 set_state/1 reset_state/0 check_state/1 print_state/0
+    writenl/1 unknown/1 set_state/1 reset_state/0 check_state/1 print_state/0 dif/2 aggregate_all/3
+    memberchk/2 maplist/2 maplist/3 maplist/4 foldl/4 include/3 exclude/3 ignore/1 last/2 sum_list/2
+    max_list/2 min_list/2 numlist/3 atom_string/2 string_concat/3 sub_atom/5 sort/4 nb_getval/2
 """
 BUILT_INS = {(name, int(arity)) for name, _, arity in (w.partition("/") for w in _PROLOG.split())}
 
@@ -38,6 +40,8 @@ def check(library: Library) -> None:
     _check_names(library)
     _check_negation(library)
     _check_utilities(library.program)
+    _check_states(library)
+    _check_evidence(library.program)
     for action in library.actions.values():
         _check_action(action)
     _check_backgrounds(list(library.actions.values()))
@@ -124,6 +128,33 @@ def _check_utilities(program: Program) -> None:
         if earlier.value != utility.value:
             hint = f"it is {earlier.value:g} at {earlier.span.place}"
             raise Error(f"`{text(utility.atom)}` has two utilities", utility.span, hint)
+
+
+def _check_states(library: Library) -> None:
+    """An action or a tactic where a state belongs would count for nothing."""
+    states = library.program.predicates | {signature(e.state.atom) for e in library.effects()}
+    uses = [(atom, span) for atom, _, span in library.program.utilities]
+    uses += [(state.atom, a.span) for a in library.actions.values() for state in a.requires]
+    for atom, span in uses:
+        name = name_of(atom)
+        if signature(atom) not in states and name in (*library.actions, *library.definitions):
+            kind = (
+                "an action" if name in library.actions else f"a {library.definitions[name][0].kind}"
+            )
+            hint = "give it an `effect`, and use that state"
+            raise Error(f"`{name}` is {kind}, not a state", span.at(name), hint)
+
+
+def _check_evidence(program: Program) -> None:
+    """To take ProbLog's directive for a fact would give wrong numbers."""
+    directives = {("evidence", 1), ("evidence", 2)} & program.predicates
+    directives -= {signature(a) for rule in program.rules if directives for a in rule.positive}
+    for rule in program.rules if directives else ():
+        if rule.head is not None and signature(rule.head) in directives:
+            subject = args_of(rule.head)[0]
+            if isinstance(subject, str | Struct) and signature(subject) in program.predicates:
+                hint = "give it with the query: --observed, or `observed=` in Python"
+                raise Error("ProbLog's `evidence` is not supported", rule.span, hint)
 
 
 def _check_action(action: Action) -> None:

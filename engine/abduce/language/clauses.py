@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from abduce.errors import Error, Source, Span
-from abduce.logic.arithmetic import is_arithmetic
-from abduce.logic.rules import AtLeast, Chance, Rule, bound_by
+from abduce.logic.arithmetic import FUNCTIONS, is_arithmetic, unknown_function
+from abduce.logic.rules import HEAD_SUM, AtLeast, Chance, Rule, bound_by
 from abduce.terms import (
     COMPARISONS,
     OPERATORS,
@@ -17,15 +17,17 @@ from abduce.terms import (
     Term,
     Var,
     args_of,
+    signature,
     subterms,
     text,
     variables,
 )
 
 AT_LEAST = "{}"
-CONNECTIVES = frozenset({",", "or", "not", AT_LEAST, *COMPARISONS})
+CONNECTIVES = frozenset({",", "or", "not", "is", AT_LEAST, *COMPARISONS})
 MOST_BRANCHES = 4096
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_ALWAYS_COMPUTED = {("abs", 1), ("sqrt", 1), ("min", 2), ("max", 2)}
 
 _PLAIN_CLAUSE = re.compile(r"(?:([\d.e-]+)\s*::\s*)?([a-z][^.]*)\.")
 _PLAIN_ATOM = re.compile(r"(\w+)(?:\(([^)]*)\))?")
@@ -95,9 +97,24 @@ def _branches(formula: Term, holds: bool, span: Span) -> list[list[Term]]:
             return [[Struct("=", (value, Struct("..", (low, high))))]]
         case Struct("between", (low, high, value)):
             return [[Struct("<", (value, low))], [Struct(">", (value, high))]]
-        case Struct(relation, sides) if relation in COMPARISONS:
+        case Struct(relation, sides) if relation in (*COMPARISONS, "is"):
+            sides = tuple(_operand(side, relation, span) for side in sides)
+            relation = "=" if relation == "is" else relation
             return [[Struct(relation if holds else _OPPOSITE[relation], sides)]]
     return [[formula if holds else Struct("not", (formula,))]]
+
+
+def _operand(side: Term, relation: str, span: Span) -> Term:
+    """Make a sum of a function's call. After `=`, such words as `floor` stay plain compounds."""
+    if isinstance(side, str) and relation == "is":
+        raise unknown_function(side, span)
+    if not isinstance(side, Struct) or side.name in (".", *OPERATORS):
+        return side
+    if relation in ("=", "!=") and signature(side) not in _ALWAYS_COMPUTED:
+        return side
+    if signature(side) not in FUNCTIONS:
+        raise unknown_function(side, span)
+    return Struct("+", (side, 0))
 
 
 def _rule(head: Atom | None, chance: Chance | None, branch: list[Term], span: Span) -> Rule:
@@ -107,29 +124,32 @@ def _rule(head: Atom | None, chance: Chance | None, branch: list[Term], span: Sp
     counts: list[AtLeast] = []
     fresh = count()
 
-    def lifted(term: Term) -> Term:
-        if isinstance(term, Struct) and term.name in OPERATORS:
-            tests.append(Struct("=", (value := Var("_", ("sum", next(fresh))), term)))
+    def lifted(term: Term, name: str) -> Term:
+        if not isinstance(term, Struct):
+            return term
+        if term.name in OPERATORS:
+            tests.append(Struct("=", (value := Var(name, ("sum", next(fresh))), term)))
             return value
-        return (
-            Struct(term.name, tuple(map(lifted, term.args))) if isinstance(term, Struct) else term
-        )
+        return Struct(term.name, tuple(lifted(arg, name) for arg in term.args))
 
-    def atom(term: Term) -> Atom:
-        return as_atom(lifted(as_atom(term, span)), span)
+    def atom(term: Term, sums: str = "_") -> Atom:
+        return as_atom(lifted(as_atom(term, span), sums), span)
 
     for part in branch:
         match part:
             case Struct("not", (inner,)):
                 negated.append(atom(inner))
             case Struct("{}", (int(needed), *members)):
+                if any(isinstance(t, Struct) and t.name == ".." for t in subterms(*members)):
+                    hint = "list the atoms, as in `2 { a(1); a(2); a(3) }`"
+                    raise Error("a count cannot hold a range", span, hint)
                 counts.append(AtLeast(needed, tuple(map(atom, members))))
             case Struct(relation, sides) if relation in COMPARISONS:
                 as_atom(Struct("sides", sides), span)
                 tests.append(part)
             case _:
                 body.append(atom(part))
-    head = None if head is None else atom(head)
+    head = None if head is None else atom(head, HEAD_SUM)
     rule = Rule(head, tuple(body), span, chance, tuple(tests), tuple(negated), tuple(counts))
     prior = [chance.prior] if chance and chance.prior is not None else []
     if not (tests or negated or variables(*rule.atoms(), *prior)):
@@ -149,7 +169,7 @@ def _check_safety(rule: Rule, prior: list[Term]) -> None:
     for variable in variables(*rule.tests, *head, *named, *counted, *prior):
         if variable not in bound and not isinstance(variable.scope, tuple):
             name = variable.name
-            hint = f"bind it in a positive atom of the body, such as `thing({name})`"
+            hint = f"bind it in a positive atom of the body, outside any sum: `thing({name})`"
             if not (rule.body or rule.tests or rule.negated or rule.counts):
                 hint = f"a fact cannot have variables; if `{name}` is a name, quote it: '{name}'"
             raise Error(f"`{name}` is unsafe: nothing gives it a value", rule.span.at(name), hint)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from glob import glob
+from os.path import isdir, isfile  # Unlike Path's, these take a name that is too long.
 from pathlib import Path
 
 from abduce import files
@@ -10,8 +13,8 @@ from abduce.errors import Error, Source, Span, suggest
 from abduce.language.builder import Statement
 from abduce.language.checks import check
 from abduce.language.parser import parse
-from abduce.language.syntax import Action, Define, Definition, Library, Use
-from abduce.logic.rules import AspRule, Rule
+from abduce.language.syntax import Action, Define, Definition, Effect, Library, Use
+from abduce.logic.rules import AspRule, Literal, Rule
 from abduce.terms import name_of, signature
 
 BUNDLED = files.DATA / "kb"
@@ -24,7 +27,7 @@ def load(target: str | Path) -> Library:
     path = Path(target)
     named = isinstance(target, str) and re.fullmatch(r"[\w.]+", target) and path.suffix != ".tac"
     # A folder that merely has a library's name, such as one of match files, does not hide it.
-    own = path.is_file() or any(path.glob("*.tac"))
+    own = isfile(path) or _members(path)
     loader.include(_bundled(str(target), None) if named and not own else path, None)
     return loader.finish()
 
@@ -34,6 +37,10 @@ def loads(text: str) -> Library:
     clean = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     loader.add(Source("<text>", clean), Path())
     return loader.finish()
+
+
+def _members(folder: Path) -> list[Path]:
+    return [folder / name for name in sorted(glob("*.tac", root_dir=folder))]
 
 
 def _bundled(name: str, cited_at: Span | None) -> Path:
@@ -56,9 +63,8 @@ class _Loader:
         self._open: list[Path] = []
 
     def include(self, path: Path, cited_at: Span | None) -> None:
-        if path.is_dir():
-            members = sorted(p for p in path.glob("*.tac") if not p.name.startswith("."))
-            if not members:
+        if isdir(path):
+            if not (members := _members(path)):
                 raise Error(f"the folder {path} has no .tac file", cited_at)
             for member in members:
                 self.include(member, cited_at)
@@ -108,5 +114,12 @@ class _Loader:
             raise Error(f"`{name}` is declared twice", statement.span.at(name), hint)
 
     def finish(self) -> Library:
-        check(self._library)
-        return self._library
+        library = self._library
+        # An action that a rule or a `requires` reads is also a state: that it has happened.
+        read = library.program.predicates | set(map(signature, library.states()))
+        for name, action in library.actions.items():
+            if signature(action.head) in read - {signature(e.state.atom) for e in action.effects}:
+                happened = Effect(Literal(action.head), 1.0, action.span)
+                library.actions[name] = replace(action, effects=(*action.effects, happened))
+        check(library)
+        return library

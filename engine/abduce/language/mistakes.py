@@ -143,6 +143,14 @@ def _known_mistake(
         return Error(_unexpected(here), here, f"write `abducible {said[-1]}(_).` for any argument")
     if said == ["not"] and not inside:
         return Error("a rule cannot conclude `not`", last, "write a constraint: `:- a, b.`")
+    if said == [":-", "dynamic"]:
+        return Error("a predicate needs no declaration", last, "remove this line")
+    if word == "{" and not inside and len(said) < 2 and all(map(str.isdigit, said)):
+        return Error("there are no choice rules", here, "write `abducible a, b.`, and constraints")
+    if word == ";" and inside == "(":
+        return Error(
+            _unexpected(here), here, "write one statement for each value, or a range: 1..3"
+        )
     if source.text.startswith(("<-", "->", "=>"), here.start):
         return Error(_unexpected(here), here, "a rule is written `head :- body.`")
     if set(expected) == {"OR"}:

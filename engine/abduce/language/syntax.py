@@ -129,10 +129,12 @@ class Library:
 
     @cached_property
     def predicates(self) -> frozenset[Signature]:
-        """Every predicate that rules, states, utilities and actions name."""
+        """Every predicate that rules, states, utilities and actions name, or that blocks read."""
         atoms = [*self.states(), *(action.head for action in self.actions.values())]
         atoms += (utility.atom for utility in self.program.utilities)
-        return self.program.predicates | set(map(signature, atoms))
+        blocks = self.program.asp
+        read = {p for rule in blocks for p in rule.reads}.difference(*(r.derives for r in blocks))
+        return self.program.predicates | read | set(map(signature, atoms))
 
     def check_known(self, atom: Atom) -> None:
         if signature(atom) in self.predicates:

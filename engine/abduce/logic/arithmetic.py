@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from abduce.errors import Error, Span
-from abduce.terms import OPERATORS, Signature, Struct, Term, number, signature, subterms, text
+from abduce.errors import Error, Span, plural, suggest
+from abduce.terms import OPERATORS, Atom, Signature, Struct, Term, number, signature, subterms, text
 
 LARGEST = 10**75
 
@@ -26,7 +26,10 @@ FUNCTIONS: dict[Signature, Callable[..., float]] = {
     ("abs", 1): abs,
     ("min", 2): min,
     ("max", 2): max,
-    ("sqrt", 1): math.sqrt,
+    ("round", 1): lambda value: math.copysign(math.floor(abs(value) + 0.5), value),
+    ("ceiling", 1): math.ceil,
+    ("truncate", 1): math.trunc,
+    **{(name, 1): getattr(math, name) for name in ("sqrt", "floor", "exp", "log", "sin", "cos")},
 }
 _ORDER: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -37,16 +40,24 @@ _ORDER: dict[str, Callable[[Any, Any], bool]] = {
 
 
 def is_arithmetic(term: Term) -> bool:
-    return any(
-        isinstance(part, Struct) and (part.name in OPERATORS or signature(part) in FUNCTIONS)
-        for part in subterms(term)
-    )
+    return any(isinstance(part, Struct) and part.name in OPERATORS for part in subterms(term))
 
 
-def compute(term: Term, span: Span | None) -> Term:
+def compute(term: Term, span: Span | None, numeric: bool = False) -> Term:
+    """A function counts only in a sum, or where a number is due: `at(floor(2))` is a place."""
     if not isinstance(term, Struct):
         return term
-    return apply(Struct(term.name, tuple([compute(arg, span) for arg in term.args])), span)
+    numeric = numeric or term.name in OPERATORS
+    term = Struct(term.name, tuple([compute(arg, span, numeric) for arg in term.args]))
+    return apply(term, span) if numeric else term
+
+
+def unknown_function(call: Atom, span: Span, others: Iterable[str] = ()) -> Error:
+    name, arity = signature(call)
+    names = sorted({*(known for known, _ in FUNCTIONS), *others} - OPERATORS)
+    hint = suggest(name, set(names) - {name}, f"there are {', '.join(names)}")
+    message = f"there is no function `{name}` with {plural(arity, 'argument')}"
+    return Error(message if arity else f"`{name}` is not a number", span.at(name), hint)
 
 
 def apply(term: Struct, span: Span | None) -> Term:
@@ -74,7 +85,7 @@ def choices(term: Term, span: Span | None) -> range | list[Term]:
     """The values of a term: several if it is a range."""
     match term:
         case Struct("..", (first, last)):
-            low, high = compute(first, span), compute(last, span)
+            low, high = compute(first, span, True), compute(last, span, True)
             if not (isinstance(low, int) and isinstance(high, int)):
                 raise Error(f"the range `{text(term)}` needs whole numbers", span)
             return range(low, high + 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from abduce.errors import Conflict, CutShort, Span
+from abduce.errors import Conflict, CutShort, Error, Span
 from abduce.logic.budget import Meter
 from abduce.logic.generator import Refuter
 from abduce.logic.question import Question
@@ -12,7 +12,7 @@ from abduce.logic.rules import AspRule
 from abduce.logic.search import Found
 from abduce.logic.solver import MINIMAL_MODELS, Solver, fits, quote
 from abduce.logic.theory import FALSE, Clause
-from abduce.terms import Struct, Term, signature, text
+from abduce.terms import Atom, Struct, Term, args_of, name_of, signature, text
 
 
 def _term(term: Term) -> str:
@@ -33,15 +33,31 @@ def _rule(head: str, body: Iterable[str]) -> str:
     return f"{head} :- {conditions}." if conditions else f"{head}."
 
 
+def _check_numbers(atoms: Iterable[Atom], blocks: Sequence[AspRule]) -> None:
+    """clingo would take a number that it cannot hold for a name, and compare it wrongly."""
+    looks = {place: rule for rule in blocks for place in rule.looks}
+    for atom in atoms if looks else ():
+        for position, arg in enumerate(args_of(atom)):
+            rule = looks.get((*signature(atom), position))
+            if rule and isinstance(arg, int | float) and not fits(arg):
+                raise Error(
+                    f"an `asp` block cannot read the number {arg} in `{text(atom)}`",
+                    rule.span.at(name_of(atom)),
+                    "it knows whole numbers of 32 bits only; do the sum in an ordinary rule",
+                )
+
+
 class Translation:
     def __init__(self, question: Question, blocks: Sequence[AspRule], meter: Meter) -> None:
         self._question, self._blocks, self._meter = question, blocks, meter
         self._assumable = sorted(question.assumptions)
+        self._atoms = {**question.named, **question.theory.atoms}
+        _check_numbers(self._atoms.values(), blocks)
 
     def _atom(self, symbol: str) -> str:
         if symbol == FALSE:
             return symbol
-        atom = self._question.theory.atoms.get(symbol) or self._question.named.get(symbol)
+        atom = self._atoms.get(symbol)
         written = '"' if atom is None else _term(atom)
         return f"_named({quote(symbol)})" if written.startswith('"') else written
 
@@ -128,7 +144,7 @@ class Translation:
         """The symbols that the blocks read, and each choice of them that the blocks allow."""
         theory = self._question.theory
         reads = frozenset().union(*(rule.reads for rule in self._blocks))
-        read = sorted(symbol for symbol, atom in theory.atoms.items() if signature(atom) in reads)
+        read = sorted(symbol for symbol, atom in self._atoms.items() if signature(atom) in reads)
         facts = [f"{self._atom(symbol)}." for symbol in read if symbol in theory.facts]
         open_ = [symbol for symbol in read if symbol not in theory.facts]
         lines = [*facts, *self._free(open_), *(_rule(r.head, r.body) for r in self._blocks)]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from abduce.logic.arithmetic import is_arithmetic
 from abduce.logic.rules import Program, Rule, bound_by
 from abduce.terms import Atom, Signature, Struct, Var, args_of, signature, variables
 
@@ -80,6 +81,9 @@ class Demand:
             safe = bound.issuperset(variables(need))
             return [Rule(need, tuple(body), rule.span, tests=tests)] if safe else []
 
-        return helper(closed) or (
-            (helper([*closed, *asked]) or helper([*others, *asked])) + helper(others)
-        )
+        if direct := helper(closed):
+            return direct
+        # Sums would name ever more instances, unless the demand for the head bounds them.
+        bounded = asked and any(map(is_arithmetic, rule.tests))
+        unasked = [] if bounded else helper(others)
+        return (helper([*closed, *asked]) or helper([*others, *asked])) + unasked

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
-from itertools import combinations
 
 from abduce.errors import Error, Span
 from abduce.logic.arithmetic import compute
 from abduce.logic.budget import Meter
-from abduce.logic.rules import Program, Rule, probability
+from abduce.logic.rules import HEAD_SUM, Program, Rule, probability
 from abduce.logic.theory import FALSE, Assumption, Clause, Theory, closure
 from abduce.terms import Atom, Term, Var, instance, rename, text
 
@@ -89,10 +88,11 @@ class _Builder:
         if key not in self._switches:
             prior = rule.chance.prior
             if not isinstance(prior, float | None):
-                prior = probability(compute(rename(prior, binding), rule.span), rule.span)
+                prior = probability(compute(rename(prior, binding), rule.span, True), rule.span)
             self._switches[key] = _Switch(head, prior, rule.span)
             if rule.chance.exclusive:
-                self._groups[rule.span, values].append(self._switches[key])
+                shared = tuple(pair for pair in values if pair[0].name != HEAD_SUM)
+                self._groups[rule.span, shared].append(self._switches[key])
         self._switches[key].bodies.append(unique)
 
     def _at_least(self, needed: int, members: set[str]) -> str:
@@ -135,10 +135,18 @@ class _Builder:
             theory.exclusive.append(tuple(switch.symbol for switch in group))
             # Where an atom has no other source, observing it rules out its rivals too.
             rivals = [s.head if sources[s.head] == 1 else s.symbol for s in group]
-            theory.clauses += [
-                Clause(FALSE, pair, group[0].span) for pair in combinations(rivals, 2)
-            ]
+            self._at_most_one(rivals, group[0].span)
         return theory
+
+    def _at_most_one(self, rivals: list[str], span: Span) -> None:
+        """Each excludes those before it, which one symbol stands for: all pairs would be many."""
+        clauses, earlier = self._theory.clauses, rivals[0]
+        for position, rival in enumerate(rivals[1:], 2):
+            clauses.append(Clause(FALSE, (earlier, rival), span))
+            if position < len(rivals):
+                either = f"#any({len(self._theory.exclusive)}, up to {rival})"
+                clauses += [Clause(either, (earlier,)), Clause(either, (rival,))]
+                earlier = either
 
     def _name(self, switches: list[_Switch], shared: bool) -> None:
         """Name the assumptions for one atom, in a way that the order of rules does not affect."""

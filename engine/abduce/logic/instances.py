@@ -13,7 +13,7 @@ from abduce.logic.arithmetic import choices, compare, is_arithmetic
 from abduce.logic.budget import Meter
 from abduce.logic.demand import Demand
 from abduce.logic.rules import Program, Rule, bound_by
-from abduce.logic.solver import Grounder, encode, fits, quote
+from abduce.logic.solver import Grounder, TooManyRules, encode, fits, quote
 from abduce.terms import (
     Atom,
     Signature,
@@ -54,8 +54,8 @@ def instances(
     grounder = Grounder(writer.functions, meter)
     try:
         grounder.run("\n".join(writer.lines))
-    except CutShort as error:
-        if error.span or not reported:
+    except TooManyRules as error:
+        if not reported:
             raise
         busiest = max(reported, key=lambda n: grounder.count(f"i{n}", reported[n][1]))
         raise CutShort(error.message, program.rules[busiest].span, error.hint) from None

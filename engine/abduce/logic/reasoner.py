@@ -21,7 +21,7 @@ from abduce.logic.rules import AspRule, Literal, Program
 from abduce.logic.search import Found, Search
 from abduce.logic.theory import FALSE, Assumption, Theory, closure
 from abduce.logic.weighing import Weighing
-from abduce.terms import Atom, signature, text
+from abduce.terms import Atom, matches, signature, text
 
 # Orders that the search cannot produce by itself, as keys. Ties keep the order of probability.
 RANKS: dict[str, Callable[[Explanation], float]] = {
@@ -132,9 +132,15 @@ class Reasoner:
                 assumptions[symbol] = assumption._replace(name=assumption.name + "#1" * twin)
         return assumptions
 
-    def check(self, observed: frozenset[Literal], meter: Meter) -> None:
-        """Raise a minimal conflict if the observations cannot hold."""
-        _consistent(self.question(Query((), observed), meter), self.program.asp, meter)
+    def check(self, observed: frozenset[Literal], meter: Meter, void: Sequence[Atom] = ()) -> None:
+        """Raise a minimal conflict if there is one, leaving out the clauses for `void` atoms."""
+        question = self.question(Query((), observed), meter)
+        if void:
+            theory = question.theory
+            gone = {s for s, atom in theory.atoms.items() if any(matches(v, atom) for v in void)}
+            clauses = [clause for clause in theory.clauses if clause.head not in gone]
+            question = replace(question, theory=replace(theory, clauses=clauses))
+        _consistent(question, self.program.asp, meter)
 
     def weighing(self, query: Query, budget: Budget) -> Weighing:
         meter = Meter(budget)
@@ -151,7 +157,7 @@ class Reasoner:
     def explain(
         self, query: Query, top: int | None, rank: str | None, budget: Budget
     ) -> Ranking[Explanation]:
-        key = query, rank
+        key = query, rank, budget  # An explanation works out its numbers under its budget.
         if remembered := self._answers.get(key):
             asked, ranking = remembered
             if asked is None or len(ranking) < asked or (top is not None and top <= asked):
@@ -192,6 +198,7 @@ class _Run:
             if len(found) < top:
                 return
             given, top = top, 4 * top
+            self._meter.restart()  # The caller's time is not the search's.
 
     def ranking(self, top: int | None, rank: str | None) -> Ranking[Explanation]:
         rank = rank or ("posterior" if self._denied else "probability")

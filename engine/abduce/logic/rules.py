@@ -12,6 +12,8 @@ from abduce.logic.arithmetic import is_arithmetic
 from abduce.logic.theory import reachable
 from abduce.terms import Atom, Signature, Struct, Term, Var, signature, text, variables
 
+HEAD_SUM = "#sum"  # the name of a variable that stands for a sum in a head
+
 
 class Literal(NamedTuple):
     atom: Atom
@@ -67,6 +69,7 @@ class AspRule(NamedTuple):
     span: Span
     derives: frozenset[Signature]
     reads: frozenset[Signature]
+    looks: frozenset[tuple[str, int, int]]  # name, arity and position of each argument but `_`
 
 
 class Utility(NamedTuple):

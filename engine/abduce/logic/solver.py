@@ -1,22 +1,23 @@
-"""The one module that talks to clingo. Text goes in, and plain values come out."""
+"""Running clingo. Text goes in, and plain values come out."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
+from threading import Thread
 from typing import Any
 
 import clingo
-from clingo import ast
 
 from abduce.errors import CutShort, Error, Span
 from abduce.logic.budget import Meter
-from abduce.logic.rules import AspRule
-from abduce.terms import Signature, Struct, Term
+from abduce.terms import Struct, Term
 
 LARGEST_TERM = 200  # names and numbers in one term
 MINIMAL_MODELS = ("--heuristic=Domain", "--enum-mode=domRec", "--dom-mod=5,16")
+_POLL = 0.05  # seconds
 
 
 def encode(term: Term) -> str:
@@ -37,24 +38,29 @@ def quote(name: str) -> str:
     return '"' + escaped.replace("\0", "\\\\0") + '"'
 
 
+class TooManyRules(CutShort):
+    """Grounding has stopped, so the grounder can be asked how far it got."""
+
+
 class _Watch:
     """Grounding cannot be interrupted from outside, but it stops when an observer raises."""
 
     def __init__(self, meter: Meter, allowance: int, span: Span | None) -> None:
-        self._meter, self._span = meter, span
+        self._span = span
         self._limit = meter.budget.size // 5
         self._left = self._limit + allowance
+
+    def abandon(self) -> None:
+        self._left = 0
 
     def rule(self, *_: object) -> None:
         self._left -= 1
         if self._left < 0:
-            raise CutShort(
+            raise TooManyRules(
                 f"grounding stopped after {self._limit:,} rules, with no end in sight",
                 self._span,
                 "look for a rule that feeds itself or joins too much, or raise the size budget",
             )
-        if not self._left & 1023:
-            self._meter.check(span=self._span)
 
 
 def _control(*options: str) -> clingo.Control:
@@ -67,10 +73,36 @@ def _ground(
     watch: Any = _Watch(meter, 2 * program.count("\n"), span)
     control.register_observer(watch)
     control.add("base", [], program)
+    problems: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            control.ground([("base", [])], context)
+        except Error as copy:  # clingo wraps what a callback raises in another of the same class.
+            problems.append(copy.args[0])
+        except (RuntimeError, MemoryError):
+            problems.append(
+                Error("clingo cannot ground this: it, or a sum in it, is too large", span)
+            )
+        except Exception as problem:
+            problems.append(problem)
+
+    # A join that yields nothing never reaches the observer, so the query must be able to leave it.
+    worker = Thread(target=work, daemon=True)
+    worker.start()
     try:
-        control.ground([("base", [])], context)
-    except Error as copy:  # clingo wraps what a callback raises in another error of the same class.
-        raise copy.args[0] from None
+        while worker.is_alive():
+            meter.check(span=span)
+            worker.join(_POLL)
+    finally:
+        watch.abandon()
+    if problems:
+        raise problems[0]
+
+
+def _wait(search: clingo.SolveHandle, meter: Meter) -> None:
+    while not search.wait(_POLL):  # Only a polled search answers Ctrl-C.
+        meter.check()
 
 
 class Grounder:
@@ -82,8 +114,8 @@ class Grounder:
         self._functions, self._meter = functions, meter
         self._terms: dict[clingo.Symbol, tuple[Term, int]] = {}
         self._symbols: dict[Term, clingo.Symbol] = {}
-        self._calls = 0
-        self._control = _control()
+        self._control = _control("2")
+        self._control.enable_cleanup = False  # Solving must leave the ground atoms as they are.
 
     def run(self, program: str) -> None:
         _ground(self._control, program, self._meter, None, self)
@@ -95,9 +127,7 @@ class Grounder:
 
     def call(self, which: clingo.Symbol, *args: clingo.Symbol) -> list[clingo.Symbol]:
         span, function = self._functions[which.number]
-        self._calls += 1
-        if not self._calls & 255:
-            self._meter.check(span=span)
+        self._meter.check(span=span)
         decoded = [self._decode(arg) for arg in args]
         values = function(*[term for term, _ in decoded])
         limit = self._meter.budget.size // 25
@@ -112,11 +142,26 @@ class Grounder:
         return [self._symbol(value) for value in values]
 
     def instances(self, name: str, arity: int) -> Iterator[tuple[list[Term], bool]]:
-        """The arguments of each atom of a predicate, and whether the atom is certain."""
+        """The arguments of each atom of a predicate that may hold, and whether it surely does."""
         for count, atom in enumerate(self._control.symbolic_atoms.by_signature(name, arity)):
+            symbol, fact = atom.symbol, atom.is_fact
             if not count & 1023:
                 self._meter.check()
-            yield [self._decode(arg)[0] for arg in atom.symbol.arguments], atom.is_fact
+            if fact or self._only_model is None or symbol in self._only_model:
+                values = [self._decode(arg)[0] for arg in symbol.arguments]
+                yield values, fact or self._only_model is not None
+
+    @cached_property
+    def _only_model(self) -> set[clingo.Symbol] | None:
+        """Grounding alone does not settle recursion through `not`, even where it has no cycle."""
+        models: list[set[clingo.Symbol]] = []
+
+        def keep(model: clingo.Model) -> None:
+            models.append(set(model.symbols(atoms=True)))
+
+        with self._control.solve(on_model=keep, async_=True) as search:
+            _wait(search, self._meter)
+        return models[0] if len(models) == 1 else None
 
     def _symbol(self, term: Term) -> clingo.Symbol:
         if isinstance(term, int) and fits(term):
@@ -159,7 +204,7 @@ class Solver:
         """None if some answer set has all these choice atoms; else some that none has together."""
         asked = {self._literal(atom): atom for atom in atoms}
         with self._control.solve(assumptions=list(asked), async_=True) as search:
-            self._wait(search)
+            _wait(search, self._meter)
             if search.get().satisfiable:
                 return None
             return [asked[literal] for literal in search.core() if literal in asked]
@@ -182,12 +227,8 @@ class Solver:
             return take([int(digits) for digits in re.findall(r"\d+", str(model))])
 
         with self._control.solve(on_model=on_model, async_=True) as search:
-            self._wait(search)
+            _wait(search, self._meter)
             search.get()
-
-    def _wait(self, search: clingo.SolveHandle) -> None:
-        while not search.wait(0.05):  # Only a polled search answers Ctrl-C.
-            self._meter.check()
 
     def _literal(self, atom: str) -> int:
         if atom not in self._literals:
@@ -195,87 +236,3 @@ class Solver:
             assert found is not None
             self._literals[atom] = found.literal
         return self._literals[atom]
-
-
-def parse_block(block: Span) -> list[AspRule]:
-    """The rules between an `asp` block's braces. Anything that could do more is refused."""
-    written = block.source.text[block.start : block.end]
-
-    def here(start: int, end: int) -> Span:
-        return Span(block.source, block.start + start, block.start + end)
-
-    # Looked for in the raw text, because clingo reads an included file while it parses.
-    if found := re.search(r"#\s*(include|script)|\0", written):
-        raise Error("an `asp` block cannot run scripts or read files", here(*found.span()))
-    for found in re.finditer(r'"(?:[^"\\\n]|\\["\\n])*"|%.*|([^\0-\x7f]|\'\w[^\'\n]*\')', written):
-        if found[1] and not (found[1][0] == "'" and written[found.start() - 1].isalnum()):
-            hint = 'inside an `asp` block, such a name goes in double quotes: "Müller"'
-            raise Error(f"clingo cannot read `{found[1]}`", here(*found.span()), hint)
-
-    lines = written.split("\n")
-
-    def offset(line: int, column: int) -> int:
-        start = sum(len(earlier) + 1 for earlier in lines[: line - 1])
-        within = "".join(lines[line - 1 : line]).encode()[: column - 1].decode(errors="ignore")
-        return min(len(written), start + len(within))
-
-    messages: list[str] = []
-    statements: list[ast.AST] = []
-    rules = []
-    try:
-        ast.parse_string(written, statements.append, logger=lambda _, m: messages.append(m))
-        for statement in statements[1:]:  # The first is an implicit `#program base.`
-            begin, end = statement.location.begin, statement.location.end
-            span = here(offset(begin.line, begin.column), offset(end.line, end.column))
-            if statement.ast_type != ast.ASTType.Comment:
-                rules.append(_asp_rule(statement, span))
-        control = clingo.Control(["--warn=none"], logger=lambda _, m: messages.append(m))
-        control.add("base", [], written)
-        control.ground([])  # This checks safety and grounds nothing.
-    except RuntimeError:
-        report = "\n".join(messages)
-        unsafe = re.search(r":(\d+):(\d+)\S* note: '(.*)' is unsafe", report)
-        place = unsafe or re.search(r":(\d+):(\d+)", report)
-        start = offset(int(place[1]), int(place[2])) if place else 0
-        if unsafe:
-            name = "_" if unsafe[3].startswith("#") else unsafe[3]
-            hint = f"bind `{name}` in a positive atom of the rule's body"
-            raise Error(f"`{name}` is unsafe", here(start, start + len(name)), hint) from None
-        hint = "an `asp` block holds clingo rules, each ending in a full stop"
-        raise Error("clingo cannot read the rule from here", here(start, start + 1), hint) from None
-    return rules
-
-
-def _asp_rule(statement: ast.AST, span: Span) -> AspRule:
-    if statement.ast_type != ast.ASTType.Rule:
-        raise Error("an `asp` block holds only rules and constraints", span)
-    for node in _nodes(statement):
-        if node.ast_type == ast.ASTType.Function and node.external:
-            raise Error("an `asp` block cannot call functions with `@`", span.at(node.name))
-        if node.ast_type == ast.ASTType.TheoryAtom:
-            raise Error("an `asp` block cannot use theory atoms", span)
-    plain = statement.unpool()
-    reads = frozenset(p for rule in plain for p in _predicates(_nodes(rule)))
-    for name, _ in reads:
-        if name.startswith("_"):
-            raise Error("names that start with `_` belong to the engine", span.at(name))
-    derives = frozenset(p for rule in plain for p in _predicates(_nodes(rule.head, "condition")))
-    return AspRule(str(statement.head), tuple(map(str, statement.body)), span, derives, reads)
-
-
-def _nodes(root: ast.AST, skipped: str = "") -> Iterator[ast.AST]:
-    stack = [root]
-    while stack:
-        yield (node := stack.pop())
-        for key in node.child_keys:
-            child = getattr(node, key)
-            if key != skipped and child is not None:
-                stack += [child] if isinstance(child, ast.AST) else child
-
-
-def _predicates(nodes: Iterable[ast.AST]) -> Iterator[Signature]:
-    for node in nodes:
-        if node.ast_type == ast.ASTType.SymbolicAtom:
-            atom = node.symbol
-            if atom.ast_type == ast.ASTType.Function:
-                yield atom.name, len(atom.arguments)

@@ -20,18 +20,15 @@ class Utilities:
             else:
                 self._exact[atom] = value
         self._patterns.sort(key=lambda pattern: pattern[:2])
-        for symbol in theory.facts if ("utility", 2) in program.predicates else ():
+        for symbol in theory.possible if ("utility", 2) in program.predicates else ():
             match theory.atoms.get(symbol):
                 case Struct("utility", (derived, worth)):
-                    clause = theory.facts[symbol]
-                    known = (
-                        self._exact.setdefault(derived, worth)
-                        if isinstance(worth, int | float)
-                        else None
-                    )
-                    if known != worth:
+                    certain = symbol in theory.facts and isinstance(worth, int | float) and worth
+                    if certain is False or self._exact.setdefault(derived, certain) != worth:
+                        clause = theory.possible[symbol]
                         message = f"`{text(derived)}` needs one number as its utility"
-                        raise Error(message, clause and clause.span)
+                        hint = "a rule for a utility can read only facts"
+                        raise Error(message, clause and clause.span, hint)
 
     def __bool__(self) -> bool:
         return bool(self._exact or self._patterns)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from abduce.errors import CutShort, Error
@@ -106,10 +106,19 @@ class Weighing:
     def _inputs(self) -> list[str]:
         """Observations that nothing in the theory could cause. They are given, not evidence."""
         question = self._question
-        possible = closure(question.theory.clauses, question.assumptions)
-        inputs = [symbol for symbol in question.observed if symbol not in possible]
-        heads = question.theory.by_head
-        return [s for s in inputs if s not in heads] or inputs
+        theory, observed = question.theory, set(question.observed)
+
+        def possible() -> Container[str]:
+            return closure(theory.clauses, [*question.assumptions, *inputs])
+
+        sourced = theory.by_head.keys() | question.assumptions
+        inputs = [symbol for symbol in question.observed if symbol not in sourced]
+        known = possible()
+        for symbol in reachable(question.observed, below(theory.by_head)):
+            if symbol in observed and symbol not in known:
+                inputs.append(symbol)
+                known = possible()
+        return inputs
 
     @cached_property
     def _given(self) -> int:

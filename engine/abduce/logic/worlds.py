@@ -48,7 +48,13 @@ class Worlds:
         index = self.theory.by_head if index is None else index
         both, either = self.diagrams.both, self.diagrams.either
         holds: dict[str, int] = {}
-        for component in components(symbols, below(index)):
+        beneath = below(index)
+
+        def premises(symbol: str) -> list[str]:
+            """Leaves last, so that a rule's chances stand next to each other in the diagrams."""
+            return sorted(beneath(symbol), key=lambda premise: premise not in index)
+
+        for component in components(symbols, premises):
             holds.update((symbol, own(symbol)) for symbol in component)
             again = True
             while again:

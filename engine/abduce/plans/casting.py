@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from abduce.language.syntax import Condition
@@ -76,6 +76,11 @@ class Cast:
         return statuses
 
     @property
+    def unused(self) -> list[Atom]:
+        """The actions in the evidence that are not its steps."""
+        return [e for e in (*self.done, *self.doing) if not isinstance(e, Node | Literal)]
+
+    @property
     def share(self) -> float:
         """The prior of its choices."""
         return math.prod(branch.method.share for branch in branches(self.route))
@@ -114,7 +119,7 @@ def arguments(root: Node, binding: Binding) -> tuple[str | None, ...]:
 class Fit:
     binding: Binding
     steps: tuple[Node | None, ...]  # the step that each observed action is, if any
-    best: bool  # False if the search for a better fit was cut short
+    sure: bool  # False if the search for a better fit was cut short
 
     @property
     def score(self) -> tuple[int, bool]:
@@ -128,30 +133,38 @@ def fit(
 ) -> Fit | None:
     """Make as many observed actions as possible steps of the plan, each the earliest it can be.
 
-    None if the plan cannot be cast at all.
+    They keep their order unless more fit without. None if the plan cannot be cast at all.
     """
     steps, entered = actions(route), branches(route)
-    roles = [branch.roles for branch in entered]
+    roles = [branch.roles for branch in entered if branch.roles]
     binding = dict(start)
     if not (enter(entered, binding) and distinct(roles, binding) and allowed(binding)):
         return None
     options = [[s for s in steps if name_of(s.atom) == name_of(atom)] for atom in seen]
-    names = Counter(name_of(step.atom) for step in steps) & Counter(map(name_of, seen))
-    best: tuple[int, Binding, tuple[Node | None, ...]] = (0, binding, (None,) * len(seen))
-    stack: list[tuple[int, Binding, tuple[Node | None, ...]]] = [(0, binding, ())]
-    for _ in range(MOST_TRIES):
-        if not stack or best[0] == names.total():
-            return Fit(*best[1:], best=True)
-        used, bound, taken = entry = stack.pop()
-        if used + sum(map(bool, options[len(taken) :])) <= best[0]:
-            continue
-        if len(taken) == len(seen):
-            best = entry if allowed(bound) else best
-            continue
-        stack.append((used, bound, (*taken, None)))
-        for step in reversed(options[len(taken)]):
-            extended = dict(bound)
-            fits = step not in taken and unify(seen[len(taken)], step.atom, extended)
-            if fits and distinct(roles, extended):
-                stack.append((used + 1, extended, (*taken, step)))
-    return Fit(*best[1:], best=False)
+    most = (Counter(name_of(step.atom) for step in steps) & Counter(map(name_of, seen))).total()
+
+    def search(best: Fit, in_order: bool) -> Fit:
+        record = best.score[0]
+        stack: list[tuple[int, Binding, tuple[Node | None, ...]]] = [(0, binding, ())]
+        for _ in range(MOST_TRIES):
+            if not stack or record == most:
+                return best
+            used, bound, taken = stack.pop()
+            if used + sum(map(bool, options[len(taken) :])) <= record:
+                continue
+            if len(taken) == len(seen):
+                if allowed(bound):
+                    best, record = Fit(bound, taken, best.sure), used
+                continue
+            stack.append((used, bound, (*taken, None)))
+            last = next(filter(None, reversed(taken)), None) if in_order else None
+            for step in reversed(options[len(taken)]):
+                if last and step.position <= last.position:
+                    break
+                extended = dict(bound)
+                fits = step not in taken and unify(step.atom, seen[len(taken)], extended)
+                if fits and distinct(roles, extended):
+                    stack.append((used + 1, extended, (*taken, step)))
+        return replace(best, sure=False)
+
+    return search(search(Fit(binding, (None,) * len(seen), True), in_order=True), in_order=False)

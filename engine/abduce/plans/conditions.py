@@ -7,10 +7,9 @@ from collections.abc import Collection, Mapping
 from abduce.errors import Error, Span, suggest
 from abduce.language.clauses import as_atom
 from abduce.language.syntax import Condition, Library
-from abduce.logic.arithmetic import FUNCTIONS
+from abduce.logic.arithmetic import FUNCTIONS, unknown_function
 from abduce.terms import (
     COMPARISONS,
-    OPERATORS,
     Signature,
     Struct,
     Term,
@@ -41,7 +40,8 @@ def resolve(
         if isinstance(term, Struct) and term.name == ".":
             return Struct(".", (expand(term.args[0], inside), term.args[1]))
         if isinstance(term, Struct):
-            term = Struct(term.name, tuple(expand(arg, inside) for arg in term.args))
+            name = "=" if term.name == "is" else term.name
+            term = Struct(name, tuple(expand(arg, inside) for arg in term.args))
         if not isinstance(term, str | Struct) or signature(term) not in library.defines:
             return term
         head, formula, place = library.defines[signature(term)]
@@ -88,6 +88,11 @@ def _path(term: Term) -> tuple[Term, tuple[str, ...]]:
     return term, fields
 
 
+def fields_read(condition: Condition) -> set[str]:
+    paths = (t.args for t in subterms(condition.formula) if isinstance(t, Struct) and t.name == ".")
+    return {str(path[-1]) for path in paths if path[1:] != ("count",)}
+
+
 def is_local(variable: Var) -> bool:
     return isinstance(variable.scope, tuple) and variable.scope[0] == LOCAL
 
@@ -106,12 +111,9 @@ def _check(formula: Term, library: Library, span: Span, bound: set[Var]) -> None
                     message = f"`{variable.name}` is unsafe: nothing gives it a value"
                     raise Error(message, span.at(variable.name), hint)
             for part in subterms(*sides):
-                if (
-                    isinstance(part, Struct)
-                    and part.name != "."
-                    and signature(part) not in FUNCTIONS
-                ):
-                    _check_function(part, library, span)
+                call = isinstance(part, Struct) and part.name not in (".", "..") and part
+                if call and signature(call) not in FUNCTIONS:
+                    raise unknown_function(call, span, (name for name, _ in library.defines))
         case "true" | "false" | Struct(".", _):
             pass
         case _:
@@ -128,11 +130,3 @@ def _check(formula: Term, library: Library, span: Span, bound: set[Var]) -> None
                     hint = suggest(name_of(atom), names, hint) or hint
                 raise Error(f"`{name_of(atom)}` is not known here", span.at(name_of(atom)), hint)
             bound.update(variables(formula))
-
-
-def _check_function(call: Struct, library: Library, span: Span) -> None:
-    if call.name != "..":
-        names = [name for name, _ in (*FUNCTIONS, *library.defines) if name not in OPERATORS]
-        hint = suggest(call.name, set(names) - {call.name}, f"there are {', '.join(names)}")
-        message = f"there is no function `{call.name}` with {len(call.args)} arguments"
-        raise Error(message.replace("1 arguments", "1 argument"), span.at(call.name), hint)

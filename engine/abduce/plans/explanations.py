@@ -12,17 +12,19 @@ from abduce.logic.proofs import Proof
 from abduce.plans.casting import Cast, branches
 from abduce.plans.unfolding import Branch, Leave, Node
 from abduce.plans.utility import Plan
+from abduce.terms import text
 
 
 class PlanExplanation(Explanation):
     """Its assumptions are the steps not seen and the choices not settled, in the plan's order."""
 
-    __slots__ = ("conditions", "plan")
+    __slots__ = ("conditions", "plan", "unused")
 
     def __init__(self, names: Names, account: _Account, conditions: tuple[str, ...]) -> None:
         super().__init__(names, account)
         self.plan: Plan = account.plan
         self.conditions = conditions  # those that would have to hold as well
+        self.unused = tuple(map(text, account.cast.unused))  # observed, but none of its steps
 
     @property
     def assumptions(self) -> Names:

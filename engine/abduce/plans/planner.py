@@ -38,7 +38,6 @@ from abduce.terms import (
     variables,
 )
 
-STEPS_PER_PLAN = 500  # A size budget allows this many times fewer plans than candidates.
 LIKELIEST = 64  # how many completions of a hypothesis count towards its expected utility
 
 Observed = frozenset[Literal]
@@ -83,13 +82,16 @@ class Planner:
         root = self.roots[name_of(goal)]
         start = dict(zip(variables(root.atom), args_of(goal), strict=False))  # a bare name: none
         unfolded = Unfolded(root, budget.depth + len(seen), meter)
-        most = max(1, budget.size // STEPS_PER_PLAN)
-        # The observations prune the search, unless no plan can take in all that fit somewhere.
+        # The observations prune the search, unless no plan has all that fit somewhere, in order.
+        ideal = len(unfolded.fitting(seen)), True
+        attempts = []
         for required in (seen, ()) if seen else [()]:
-            routes = unfolded.routes(most, required, backend)
-            casts, scores, complete = self._casts(root, routes, start, seen, (), observed, meter)
-            if scores and max(scores)[0] == len(seen):
+            routes = unfolded.routes(required, backend)
+            attempts.append(self._casts(root, routes, start, seen, (), observed, meter))
+            if ideal in attempts[-1][1]:
                 break
+        casts, scores, _ = max(reversed(attempts), key=lambda a: max(a[1], default=(-1, False)))
+        complete = attempts[-1][2]
         best = max(scores, default=None)
         casts = [cast for cast, score in zip(casts, scores, strict=True) if score == best]
         plans = self._assessed(casts, meter)
@@ -98,8 +100,15 @@ class Planner:
         ranked = sorted(explanations(casts, plans, undecided), key=RANKS["probability"])
         return Ranking(tuple(sorted(ranked, key=RANKS[rank])), complete and plans.complete)
 
-    def question(self, goal: Atom, budget: Budget) -> Question:
-        return Unfolded(self.roots[name_of(goal)], budget.depth, Meter(budget)).question()
+    def question(self, goal: Atom, seen: Sequence[Atom], budget: Budget) -> Question:
+        root = self.roots[name_of(goal)]
+        return Unfolded(root, budget.depth + len(seen), Meter(budget)).question(seen)
+
+    def check(self, seen: Sequence[Atom], observed: Observed, budget: Budget) -> None:
+        """Raise a conflict. Facts describe the start, so an action may have ended some by now."""
+        ends = (effect.state for effect in self.library.effects() if seen)
+        evidence = observed | {Literal(atom) for atom in seen if not variables(atom)}
+        self.reasoner.check(evidence, Meter(budget), [atom for atom, holds in ends if not holds])
 
     def evaluate(
         self, done: Sequence[Atom], doing: Sequence[Atom], observed: Observed, budget: Budget
@@ -110,7 +119,7 @@ class Planner:
         try:
             for root in self.roots.values():
                 unfolded = Unfolded(root, budget.depth + len(done) + len(doing), meter)
-                routes = unfolded.routes(max(1, budget.size // STEPS_PER_PLAN))
+                routes = unfolded.routes()
                 casts, _, fitted = self._casts(root, routes, {}, done, doing, observed, meter)
                 plans += (assessed := self._assessed(casts, meter))
                 complete &= fitted and assessed.complete
@@ -143,7 +152,7 @@ class Planner:
                 history = (*parts[: len(done)], *sorted(observed, key=str))
                 casts.append(Cast(root, route, found.binding, history, tuple(parts[len(done) :])))
                 scores.append(found.score)
-                complete &= found.best
+                complete &= found.sure
         return casts, scores, complete
 
     def _assessed(self, casts: Sequence[Cast], meter: Meter) -> Ranking[Plan]:
@@ -161,7 +170,7 @@ class Planner:
         """The likeliest ways to go on from a node with at least one more step."""
         budget = Budget()
         routes = self._completions.recall(
-            after, lambda: Unfolded(after, budget.depth, Meter(budget)).routes(LIKELIEST)
+            after, lambda: Unfolded(after, budget.depth, Meter(budget)).routes(top=LIKELIEST)
         )
         found = []
         for route in filter(actions, routes):
@@ -203,7 +212,11 @@ class Planner:
         return set(subterms(*atoms, *self.library.actions))
 
     def possible(self, cast: Cast, observed: Observed) -> bool:
-        """No condition is false whatever the events, and the steps violate no constraint."""
+        """No condition is false whatever the events, and no step is forbidden."""
+        if observed and any(
+            (instance(step.atom, cast.binding), False) in observed for step in cast.steps
+        ):
+            return False
         judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
         if any(judge.verdict(condition) is False for condition in cast.conditions):
             return False

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 from abduce.logic.budget import Meter
 from abduce.logic.explanations import Ranking
 from abduce.logic.question import Question
 from abduce.logic.reasoner import solver_for
-from abduce.logic.theory import FALSE, Assumption, Clause, Theory
+from abduce.logic.theory import Assumption, Clause, Theory, below, reachable
 from abduce.plans.methods import Task
 from abduce.plans.unfolding import Branch, Leave, Node, Route
 from abduce.terms import Atom, matches
 
 MOST_NODES = 20_000  # past this, as past the depth, a task unfolds only by its shortest method
+PLAN_COST = 500  # A size budget allows this many times fewer plans than candidates.
+SAMPLED_PLAN_COST = 10_000  # Fewer still will do for a tactic that can never be listed whole.
 
 
 class Unfolded:
@@ -50,26 +53,62 @@ class Unfolded:
         self.theory.assumptions[symbol] = Assumption(symbol, prior)
         return symbol
 
+    def fitting(self, seen: Sequence[Atom]) -> list[set[Node]]:
+        """The steps that each action could be, whoever plays. One that fits none is left out."""
+        steps = [node for node in self._nodes if not node.branches]
+        return [fits for atom in seen if (fits := {s for s in steps if matches(atom, s.atom)})]
+
     def question(self, seen: Sequence[Atom] = ()) -> Question:
-        """With `seen`, only plans count in which each of those that fits some step has one."""
-        goal = [node.symbol for node in self._goal]
-        clauses = list(self.theory.clauses)
-        for n, atom in enumerate(seen):
-            fitting = [
-                node for node in self._nodes if not node.branches and matches(atom, node.atom)
+        """With `seen`, only plans count that have steps for them in that order.
+
+        For that, each symbol is split by how many of them come before it, and how many by its end.
+        """
+        fitting = self.fitting(seen)
+        if not fitting:
+            return Question(
+                self.theory, self.theory.assumptions, (*(n.symbol for n in self._goal),)
+            )
+        ends: dict[tuple[Node, int], dict[int, str]] = {}
+        index: dict[str, list[Clause]] = defaultdict(list)
+
+        def joined(bodies: Iterable[tuple[int, tuple[str, ...]]]) -> dict[int, str]:
+            heads: dict[int, str] = {}
+            for end, body in bodies:
+                head = heads.setdefault(end, f"#part {len(index)}")
+                index[head].append(Clause(head, body))
+            return heads
+
+        def sequence(first: tuple[str, ...], parts: Iterable[Node], start: int) -> dict[int, str]:
+            reached = joined([(start, first)])
+            for part in parts:
+                reached = joined(
+                    (end, (before, symbol))
+                    for middle, before in reached.items()
+                    for end, symbol in ends[part, middle].items()
+                )
+            return reached
+
+        for node, start in product(reversed(self._nodes), range(len(fitting) + 1)):
+            self._meter.check(len(index))
+            if not node.branches:
+                fits = start < len(fitting) and node in fitting[start]
+                ends[node, start] = {start + fits: node.symbol}
+                continue
+            ways = [
+                sequence((branch.symbol,) * bool(branch.choice), branch.children, start)
+                for branch in self._branches[node]
             ]
-            paths = [[step.parent for step in node.upwards()] for node in fitting]
-            choices = [tuple(b.symbol for b in path if b and b.choice) for path in paths]
-            clauses += [Clause(f"#fits {n}", body) for body in choices]
-            goal += [f"#fits {n}"] if fitting else []
-        for branches in self._branches.values() if seen else ():
-            clauses += [Clause(FALSE, (a.symbol, b.symbol)) for a, b in combinations(branches, 2)]
-        return Question(Theory(clauses), self.theory.assumptions, tuple(goal))
+            ends[node, start] = joined((end, (s,)) for way in ways for end, s in way.items())
+        goal = sequence((), self._goal, 0).get(len(fitting), "#no plan")
+        clauses = [c for head in reachable([goal], below(index)) for c in index.get(head, ())]
+        return Question(Theory(clauses), self.theory.assumptions, (goal,))
 
     def routes(
-        self, top: int, seen: Sequence[Atom] = (), backend: str = "generator"
+        self, seen: Sequence[Atom] = (), backend: str = "generator", top: int | None = None
     ) -> Ranking[Route]:
-        """The likeliest `top` plans. It is not complete if there are more."""
+        """The likeliest plans that the budget allows. It is not complete if there are more."""
+        cost = PLAN_COST if self.complete else SAMPLED_PLAN_COST
+        top = top or max(1, self._meter.budget.size // cost)
         answers, finished = solver_for(self.question(seen), (), backend, self._meter)(top + 1)
         routes = tuple(self._route(set(names)) for _, names in answers[:top])
         return Ranking(routes, self.complete and finished and len(answers) <= top)

@@ -12,6 +12,7 @@ from abduce.logic.budget import Meter
 from abduce.logic.diagrams import ALWAYS, NEVER
 from abduce.logic.reasoner import Reasoner
 from abduce.logic.rules import Literal
+from abduce.logic.theory import FALSE
 from abduce.logic.utilities import Utilities
 from abduce.logic.worlds import Worlds
 from abduce.plans.casting import Cast
@@ -76,6 +77,7 @@ def assess(cast: Cast, declared: Mapping[str, Action], reasoner: Reasoner, meter
     for act in doing:
         for state in act.requires:
             course.observe(state)
+    course.rule_out_conflicts()
     for act in doing:
         course.carry_out(act, "doing")
     for act in future:
@@ -105,7 +107,11 @@ def _timeline(
         requires = [literal(state, names) for state in action.requires]
         return _Act(node, requires, action.succeeds, filled(action.effects, names), bool(node))
 
-    ahead = [p for p in reversed(cast.route) if isinstance(p, Node | Leave)]
+    ahead = [
+        part
+        for part in reversed(cast.route)
+        if isinstance(part, Node) or (isinstance(part, Leave) and part.branch.effects)
+    ]
     past: list[_Act | Literal] = []
 
     def catch_up(step: Node | None) -> None:
@@ -142,6 +148,7 @@ class _Course:
         self._cast, self._worlds, self._diagrams = cast, worlds, worlds.diagrams
         self._ground, self._utilities = ground, utilities
         self._states = States(worlds)
+        self._allowed = ALWAYS  # where the present violates no constraint
         self._so_far = ALWAYS  # where every step until now has happened
         self._certain: set[Atom] = set()
         self._ways: list[dict[Atom, int]] = []  # where each act of the plan brings each state about
@@ -156,6 +163,11 @@ class _Course:
         for ways in self._ways:
             if state.atom in ways:
                 ways[state.atom] = ALWAYS if state.holds else NEVER
+
+    def rule_out_conflicts(self) -> None:
+        """As `probability` does, unless what was done violates a constraint in every world."""
+        (violated,) = self._states.holds([FALSE])
+        self._allowed = ALWAYS if violated == ALWAYS else self._diagrams.opposite(violated)
 
     def carry_out(self, act: _Act, when: str) -> None:
         diagrams = self._diagrams
@@ -190,6 +202,7 @@ class _Course:
             self._steps.append((act.node, happens, requires, ways))
 
     def _chance(self, where: int, given: int = ALWAYS) -> float:
+        given = self._diagrams.both(given, self._allowed)
         return 0.0 if given == NEVER else self._worlds.probability(where, given)
 
     def _worth(self, ways: Iterable[dict[Atom, int]]) -> tuple[dict[str, float], float]:

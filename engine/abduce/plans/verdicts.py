@@ -12,6 +12,7 @@ from abduce.logic.arithmetic import apply, choices, compare
 from abduce.plans.conditions import is_local
 from abduce.terms import (
     COMPARISONS,
+    OPERATORS,
     Atom,
     Binding,
     Signature,
@@ -133,9 +134,11 @@ class Judge:
             return term
         if term.name == ".":
             return self.field(term.args)
+        pattern = pattern and term.name not in OPERATORS
         args = []
         for arg in term.args:
             if (value := self._value(arg, binding, span, pattern)) is None:
                 return None
             args.append(value)
-        return apply(Struct(term.name, tuple(args)), span)
+        term = Struct(term.name, tuple(args))
+        return term if pattern else apply(term, span)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -16,6 +18,8 @@ from abduce.logic.rules import Literal
 from abduce.terms import Term, args_of, constant, number, text, variables
 
 Record: TypeAlias = Mapping[str, Any]
+
+DECIMAL = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(\.\d*)?[eE][-+]?\d{1,2})").fullmatch
 
 _TRUTH: dict[Term, bool] = {
     "true": True,
@@ -48,7 +52,21 @@ class Event:
     confidence: float
 
     def field(self, name: str) -> Term | None:
-        return as_term(self.record.get(name))
+        value = lookup(self.record, name)
+        return as_term(float(value) if isinstance(value, str) and DECIMAL(value) else value)
+
+
+@lru_cache(4096)
+def loosely(name: str) -> str:
+    """`ItemId`, `item_id` and `Item ID` are one field."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def lookup(record: Record, name: str) -> Any:
+    if name in record:
+        return record[name]
+    wanted = loosely(name)
+    return next((value for key, value in record.items() if loosely(str(key)) == wanted), None)
 
 
 def as_term(value: object) -> Term | None:
@@ -64,11 +82,21 @@ def as_term(value: object) -> Term | None:
     return str(value)
 
 
+@lru_cache(4096)
+def _compound(written: str) -> Term:
+    """Records hold only text and numbers, so a compound argument comes as its text."""
+    with suppress(Error):
+        atom, holds = parse_literal(written, "argument")
+        if holds and not variables(atom):
+            return atom
+    return written
+
+
 class Reader:
     def __init__(self, actions: Mapping[str, Action]) -> None:
         self._actions = actions
         self._loosely = {name.lower(): name for name in actions}
-        self._fields = {
+        self.fields = {
             name: [
                 re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", text(p)).lower()
                 for p in args_of(action.head)
@@ -88,7 +116,7 @@ class Reader:
             raise Error(f"an event is a mapping, not {record!r:.60}", hint=hint)
         record = dict(record)  # The caller may reuse theirs.
         action, state = as_term(record.get("action")), _state(record)
-        time = _number(record, "time", "seconds since the period began")
+        time = time_of(record)
         if action is None and state is None and time is None:
             fields = ", ".join(map(str, record)) or "none"
             raise Error("it has no `action`, `state` or `time`", hint=f"its fields are: {fields}")
@@ -114,17 +142,23 @@ class Reader:
         )
 
     def _args(self, record: Record, action: str) -> tuple[Term | None, ...]:
-        fields, args = self._fields[action], record.get("args")
+        fields, args = self.fields[action], record.get("args")
         if not isinstance(args, list | tuple):
             if as_term(args) is not None:
                 raise Error(f"`args` must be a list, not {args!r:.60}")
-            args = [record.get(field) for field in fields]
+            args = [lookup(record, field) for field in fields]
         if len(args) != len(fields):
             raise Error(
                 f"`{action}` takes {plural(len(fields), 'argument')}, not {len(args)}",
                 hint=f"it is declared as `{text(self._actions[action].head)}`; null is unknown",
             )
-        return tuple(map(as_term, args))
+        return tuple(
+            [_compound(a) if isinstance(a, str) and "(" in a else as_term(a) for a in args]
+        )
+
+
+def time_of(record: Record) -> float | None:
+    return _number(record, "time", "seconds since the period began")
 
 
 def _number(record: Record, field: str, meaning: str) -> float | None:

@@ -10,15 +10,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from abduce.errors import Error, Span
-from abduce.language.parser import parse_literal
+from abduce.errors import Span
 from abduce.language.syntax import Condition
 from abduce.plans.casting import distinct, enter
 from abduce.plans.unfolding import Branch, Leave, Node, Route
 from abduce.plans.verdicts import Facts, Judge
 from abduce.recognition.events import Event
 from abduce.recognition.moves import Limit, Move
-from abduce.terms import Binding, Struct, Term, Var, args_of, substitute, unify, variables
+from abduce.terms import Binding, Term, Var, args_of, substitute, unify
 
 COINCIDENCE = math.log(10)  # one stray event in ten has a given value as an argument
 IN_TIME = math.log(2)  # one stray event in two meets a `within`
@@ -77,9 +76,7 @@ class Match:
             expected = substitute(pattern, binding)
             if isinstance(expected, Var):
                 binding[expected] = value
-            elif expected == value or (
-                isinstance(expected, Struct) and _reads_as(value, expected, binding)
-            ):
+            elif expected == value or unify(expected, value, binding):
                 score += COINCIDENCE
             else:
                 return None
@@ -156,15 +153,6 @@ class Match:
             node = steps[-1 if last else 0] if steps and (over or not last) else None
         event = self.events.get(node) if node else None
         return event.field(str(fields[-1])) if event else None
-
-
-def _reads_as(value: Term, pattern: Struct, binding: dict[Var, Term]) -> bool:
-    """Records hold only text and numbers, so a compound argument comes as its text."""
-    try:
-        term = parse_literal(str(value), "argument").atom
-    except Error:
-        return False
-    return not variables(term) and unify(pattern, term, binding)
 
 
 def _labelled(label: Term, route: Route) -> Node | None:

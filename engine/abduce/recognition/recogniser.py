@@ -11,15 +11,16 @@ from typing import Any
 from abduce.errors import Error
 from abduce.logic.explanations import Ranking, check_top
 from abduce.logic.memo import Memo
+from abduce.plans.conditions import fields_read
 from abduce.plans.planner import Planner
 from abduce.plans.unfolding import Node
 from abduce.plans.verdicts import Facts
-from abduce.recognition.events import Event, Reader, Record
+from abduce.recognition.events import Event, Reader, Record, loosely
 from abduce.recognition.hypotheses import Hypothesis, stories
 from abduce.recognition.matches import Match
 from abduce.recognition.moves import Move, Onward, onward
 from abduce.recognition.rivals import Claims, share
-from abduce.terms import Atom, Term
+from abduce.terms import Atom, Term, name_of
 
 MOST_OPEN = 1000  # matches that one team keeps under way
 MOST_FINISHED = 100  # matches that one event may finish
@@ -53,6 +54,19 @@ class Index:
 
     def onward(self, after: Node) -> Onward:
         return self._onward.recall(after, lambda: onward(after))
+
+    def missing_fields(self, records: Iterable[Record]) -> list[str]:
+        methods = [method for task in self.planner.compiled.tasks for method in task.methods]
+        steps = {name_of(call.atom) for method in methods for call in method.calls}
+        read = {field for m in methods for c in m.conditions for field in fields_read(c)}
+        present: set[str] = set()
+        for record in records:
+            present.update(record)
+            action = self.reader.declared(record.get("action"))
+            if action in steps and action and record.get("args") is None:
+                read.update(self.reader.fields[action])
+        known = {loosely(str(field)) for field in present}
+        return sorted(field for field in read if present and loosely(field) not in known)
 
 
 class _Team:

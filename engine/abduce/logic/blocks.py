@@ -1,0 +1,119 @@
+"""Reading `asp` blocks, with clingo's own parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+import clingo
+from clingo import ast
+
+from abduce.errors import Error, Span
+from abduce.logic.rules import AspRule
+from abduce.logic.solver import fits
+from abduce.terms import Signature, constant, text
+
+_STRING = r'"(?:[^"\\\n]|\\["\\n])*"'
+
+
+def parse_block(block: Span) -> list[AspRule]:
+    """The rules between an `asp` block's braces. Anything that could do more is refused."""
+    written = block.source.text[block.start : block.end]
+
+    def here(start: int, end: int) -> Span:
+        return Span(block.source, block.start + start, block.start + end)
+
+    # Looked for in the raw text, because clingo reads an included file while it parses.
+    if found := re.search(r"#\s*(include|script)|\0", written):
+        raise Error("an `asp` block cannot run scripts or read files", here(*found.span()))
+    for found in re.finditer(_STRING + r"|%.*|([^\0-\x7f]|\'\w[^\'\n]*\')", written):
+        if found[1] and not (found[1][0] == "'" and written[found.start() - 1].isalnum()):
+            hint = 'inside an `asp` block, such a name goes in double quotes: "Müller"'
+            raise Error(f"clingo cannot read `{found[1]}`", here(*found.span()), hint)
+
+    lines = written.split("\n")
+
+    def offset(line: int, column: int) -> int:
+        start = sum(len(earlier) + 1 for earlier in lines[: line - 1])
+        within = "".join(lines[line - 1 : line]).encode()[: column - 1].decode(errors="ignore")
+        return min(len(written), start + len(within))
+
+    messages: list[str] = []
+    statements: list[ast.AST] = []
+    rules = []
+    try:
+        ast.parse_string(written, statements.append, logger=lambda _, m: messages.append(m))
+        for statement in statements[1:]:  # The first is an implicit `#program base.`
+            begin, end = statement.location.begin, statement.location.end
+            span = here(offset(begin.line, begin.column), offset(end.line, end.column))
+            if statement.ast_type != ast.ASTType.Comment:
+                rules.append(_asp_rule(statement, span))
+        control = clingo.Control(["--warn=none"], logger=lambda _, m: messages.append(m))
+        control.add("base", [], written)
+        control.ground([])  # This checks safety and grounds nothing.
+    except RuntimeError:
+        report = "\n".join(messages)
+        unsafe = re.search(r":(\d+):(\d+)\S* note: '(.*)' is unsafe", report)
+        place = unsafe or re.search(r":(\d+):(\d+)", report)
+        start = offset(int(place[1]), int(place[2])) if place else 0
+        if unsafe:
+            name = "_" if unsafe[3].startswith("#") else unsafe[3]
+            hint = f"bind `{name}` in a positive atom of the rule's body"
+            raise Error(f"`{name}` is unsafe", here(start, start + len(name)), hint) from None
+        hint = "an `asp` block holds clingo rules, each ending in a full stop"
+        raise Error("clingo cannot read the rule from here", here(start, start + 1), hint) from None
+    return rules
+
+
+def _asp_rule(statement: ast.AST, span: Span) -> AspRule:
+    if statement.ast_type != ast.ASTType.Rule:
+        raise Error("an `asp` block holds only rules and constraints", span)
+    for node in _nodes(statement):
+        if node.ast_type == ast.ASTType.Function and node.external:
+            raise Error("an `asp` block cannot call functions with `@`", span.at(node.name))
+        if node.ast_type == ast.ASTType.TheoryAtom:
+            raise Error("an `asp` block cannot use theory atoms", span)
+    plain = statement.unpool()
+    reads = frozenset(p for rule in plain for p in _predicates(_nodes(rule)))
+    for name, _ in reads:
+        if name.startswith("_"):
+            raise Error("names that start with `_` belong to the engine", span.at(name))
+    derives = frozenset(p for rule in plain for p in _predicates(_nodes(rule.head, "condition")))
+    looks = frozenset(
+        (atom.name, len(atom.arguments), position)
+        for rule in plain
+        for atom in _atoms(_nodes(rule))
+        for position, argument in enumerate(atom.arguments)
+        if str(argument) != "_"
+    )
+    head, *body = map(_written, (statement.head, *statement.body))
+    return AspRule(head, tuple(body), span, derives, reads, looks)
+
+
+def _written(part: ast.AST) -> str:
+    """Outside a block `"bob"` is `bob`, so it is inside one too."""
+
+    def bare(string: re.Match[str]) -> str:
+        name = string[0][1:-1]
+        return name if text(name) == name or fits(constant(name)) else string[0]
+
+    return re.sub(_STRING, bare, str(part))
+
+
+def _nodes(root: ast.AST, skipped: str = "") -> Iterator[ast.AST]:
+    stack = [root]
+    while stack:
+        yield (node := stack.pop())
+        for key in node.child_keys:
+            child = getattr(node, key)
+            if key != skipped and child is not None:
+                stack += [child] if isinstance(child, ast.AST) else child
+
+
+def _atoms(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    symbols = (node.symbol for node in nodes if node.ast_type == ast.ASTType.SymbolicAtom)
+    return (symbol for symbol in symbols if symbol.ast_type == ast.ASTType.Function)
+
+
+def _predicates(nodes: Iterable[ast.AST]) -> Iterator[Signature]:
+    return ((atom.name, len(atom.arguments)) for atom in _atoms(nodes))

@@ -209,3 +209,26 @@ def test_a_bad_event_is_refused_and_changes_nothing(record, message):
     with pytest.raises(abduce.Error, match=f"event 2: .*{message}"):
         watcher.observe(record)
     assert repr(watcher.hypotheses()) == before
+
+
+def test_a_repeat_that_could_take_any_of_its_events_is_found_whole():
+    text = "action stir { background 0.1. } tactic t { run(_). repeat 1.. stir. shot(_). }"
+    once = [event("run", 1), *[event("stir")] * 14, event("shot", 1)]
+    occurrences = abduce.loads(ACTIONS + text).scan(once * 2)
+    assert occurrences.complete
+    assert [(h.first_event, len(h.steps)) for h in occurrences] == [(0, 16), (16, 16)]
+
+
+def test_a_compound_argument_is_a_term():
+    text = "hot(cup(red)). tactic t(X) { run(X). shot(on(X)). where hot(X). }"
+    assert found(text, event("run", "cup(red)"), event("shot", "on(cup(red))")) == [
+        ("t", "cup(red)")
+    ]
+
+
+def test_field_names_are_read_loosely_and_missing_ones_are_named():
+    kb = abduce.loads("action put(ItemId). tactic t(X) { p: put(X). where p.endX > 3. prior 0.5. }")
+    near, far = ({"action": "put", "itemid": "cup", "End X": x} for x in ("1.5", "4.5"))
+    assert [(h.args, h.first_event) for h in kb.scan([near, far])] == [(("cup",), 1)]
+    assert kb.missing_fields([near]) == []
+    assert kb.missing_fields([{"action": "put"}]) == ["endX", "item_id"]

@@ -38,6 +38,7 @@ class Match:
     untimed: tuple[Span, ...]  # time limits that could not be checked
     score: float
     tick: int  # how many events its team had made at its last step
+    absorbed: float = 0.0  # the part of its score that is from matches merged into it
     finished: bool = False
     story: tuple[object, ...] = ()  # its tactic, and the arguments as far as they are bound
 
@@ -54,7 +55,7 @@ class Match:
         for step, limits in move.steps:
             deadline, met = math.inf, []
             for limit in limits:
-                if steps := _steps_of(limit.since, self.route + move.route):
+                if steps := steps_of(limit.since, self.route + move.route):
                     deadline = min(deadline, latest[steps[0]] + limit.seconds)
                     first = self.events.get(steps[0])
                     met += [limit] if first and first.time is not None and now is not None else []
@@ -96,6 +97,7 @@ class Match:
             (*self.untimed, *untimed),
             score + IN_TIME * len(met),
             tick,
+            self.absorbed,
         )
         return match._judged(move, facts)
 
@@ -114,6 +116,7 @@ class Match:
             self.untimed,
             self.score + math.log(move.probability),
             self.tick,
+            self.absorbed,
             finished=True,
         )
         return match._judged(move, facts)
@@ -145,7 +148,7 @@ class Match:
         label, *fields = path
         node = _labelled(label, self.route)
         if node is not None and node.branches:
-            steps = _steps_of(node, self.route)
+            steps = steps_of(node, self.route)
             over = any(isinstance(p, Leave) and p.branch.node is node for p in self.route)
             if fields == ["count"]:
                 return len(steps) if over else None
@@ -163,7 +166,7 @@ def _labelled(label: Term, route: Route) -> Node | None:
     return None
 
 
-def _steps_of(whole: Node | Term, route: Route) -> list[Node]:
+def steps_of(whole: Node | Term, route: Route) -> list[Node]:
     """The actions so far of a node, or of the node with a label."""
     node = whole if isinstance(whole, Node) else _labelled(whole, route)
     if node and not node.branches:

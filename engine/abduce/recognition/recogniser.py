@@ -18,6 +18,7 @@ from abduce.plans.verdicts import Facts
 from abduce.recognition.events import Event, Reader, Record, loosely
 from abduce.recognition.hypotheses import Hypothesis, stories
 from abduce.recognition.matches import Match
+from abduce.recognition.merging import merged
 from abduce.recognition.moves import Move, Onward, onward
 from abduce.recognition.rivals import Claims, share
 from abduce.terms import Atom, Term, name_of
@@ -139,7 +140,7 @@ class Recognizer:
             new_episode = new_period or event.episode not in (None, self._episode)
             self._check(event, new_episode)
             team = _Team() if new_episode else self._teams[event.team]
-            made = list(self._matches(event, team))
+            made = merged(list(self._matches(event, team)))
         except Error as error:
             span = error.span or getattr(record, "span", None)
             raise Error(f"event {self._count + 1}: {error.message}", span, error.hint) from None

@@ -29,7 +29,7 @@ def share(matches: Sequence[tuple[Claims, float]]) -> tuple[list[float], bool]:
     scores: dict[Claims, list[float]] = defaultdict(list)
     for claims, score in matches:
         scores[claims].append(score)
-    totals = {claims: _log_sum(alike) for claims, alike in scores.items()}
+    totals = {claims: log_sum(alike) for claims, alike in scores.items()}
     linked = defaultdict(set)
     for first, *rest in totals:
         linked[first].update(rest)
@@ -47,7 +47,7 @@ def share(matches: Sequence[tuple[Claims, float]]) -> tuple[list[float], bool]:
     return [beliefs[claims] * math.exp(score - totals[claims]) for claims, score in matches], exact
 
 
-def _log_sum(scores: list[float]) -> float:
+def log_sum(scores: list[float]) -> float:
     top = max(scores)
     return top if len(scores) == 1 else top + math.log(sum([math.exp(s - top) for s in scores]))
 

@@ -29,6 +29,19 @@ MISTAKES = {
     "0.5::b. c :- b. a :- not §c.": "write a constraint",
     "a :- §not b. b :- not a.": "its own conclusion",
     "a :- §findall(X, p(X), L).": "Prolog built-in",
+    "p(1). a :- p(X), Y is §flor(X).": "did you mean `floor`",
+    "a :- X is §pi.": "`pi` is not a number",
+    "a :- §'<'(b).": "is an operator",
+    "a :- b. b :- §not b.": "its own conclusion",
+    "0.3::a(§X); 0.7::b.": "in every one of these heads",
+    "0.5::l(1..3). §a :- 2 { l(1..3) }.": "cannot hold a range",
+    "0.5::a. §evidence(a, true).": "--observed",
+    "§{ a; b }.": "no choice rules",
+    ":- §dynamic a/1.": "needs no declaration",
+    "a. w(0.5). asp { :- §w(X), X > 1. }": "cannot read the number 0.5",
+    "0.5::a. 0.5::b. asp { §:- #sum { 2000000000,1: a; 2000000000,2: b } > 3. }": "too large",
+    "action b. tactic t { b. } utility(§t, 3).": "a tactic, not a state",
+    "action b(P). tactic t(N) { §b(N + 1). }": "cannot be worked out here",
     "p(b). §a :- p(X), Y is X + 1.": "`b` is not a number",
     "utility(a, 1). §utility(a, 2).": "two utilities",
     'use §"nowhere.tac".': "cannot read nowhere.tac",
@@ -92,6 +105,22 @@ def test_grounding_that_would_not_end_is_stopped_at_its_rule(text):
     with pytest.raises(abduce.CutShort) as caught:
         abduce.loads(text).explain("n(0)", budget=abduce.Budget(size=50_000))
     assert caught.value.line == 2
+
+
+def test_a_join_that_yields_nothing_is_left_when_the_time_is_up():
+    kb = abduce.loads("n(1..250). a :- n(X), n(Y), n(Z), X < Y, Y < Z, Z < X.")
+    with pytest.raises(abduce.CutShort, match="time budget"):
+        kb.explain("a", budget=abduce.Budget(seconds=0.01))
+
+
+def test_a_utility_cannot_rest_on_an_assumption():
+    with pytest.raises(abduce.Error, match="can read only facts"):
+        _ = abduce.loads("0.5::a. utility(a, 3) :- a.").explain("a")[0].eu
+
+
+def test_a_name_too_long_for_a_file_is_an_ordinary_error():
+    with pytest.raises(abduce.Error, match="cannot read"):
+        abduce.load("x" * 300 + ".tac")
 
 
 def test_deep_nesting_is_refused():

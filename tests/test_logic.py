@@ -3,10 +3,12 @@
 import pickle
 from itertools import islice
 
+import clingo
 import pytest
 
 import abduce
 from abduce.logic import reasoner
+from theories import subsets
 
 NETWORK = """
 link(a, b).  link(b, c).  link(a, c).
@@ -86,6 +88,10 @@ def test_any_atom_reaches_through_rules_with_variables():
         ("p(a). p('Zed'). g :- p(X), p(Y), X < Y, X = 'Zed'.", True),
         ("a. g :- (b ; a), not (a, b).", True),
         ("a. g :- a, fail.", False),
+        ("n(7). g :- n(X), Y is floor(X / 2), Y < 4, round(2.5) > 2, exp(0) =:= 1.", True),
+        ("at(floor(2)). g :- at(P), P = floor(2), not at(2).", True),
+        ("m(a, b). m(b, c). win(X) :- m(X, Y), not win(Y). g :- win(b), not win(a).", True),
+        ("n(1..5). odd(X) :- n(X), not odd(X - 1). g :- odd(4).", False),
         ("p(1). q(1). g :- p(X), p(Y), 2 { q(X); q(Y) }.", False),
     ],
 )
@@ -207,3 +213,88 @@ def test_errors_survive_pickling():
     with pytest.raises(abduce.Error) as caught:
         abduce.loads("a :- .")
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_heads_with_sums_of_their_own_still_exclude_each_other():
+    kb = abduce.loads("""
+        n(1).  0.5::p(X + 1); 0.5::p(X - 1) :- n(X).
+        both :- p(0), p(2).  one :- p(0) ; p(2).
+    """)
+    assert (kb.count("both"), kb.probability("one")) == (0, 1)
+
+
+def test_a_thousand_heads_exclude_each_other():
+    kb = abduce.loads("; ".join(f"0.001::v({n})" for n in range(1000)) + ". g :- v(3), v(900).")
+    assert kb.count("g") == 0
+    assert kb.probability("v(900)") == pytest.approx(0.001)
+
+
+def test_a_rule_for_false_is_a_constraint():
+    assert explained("0.5::a. 0.5::b. false :- a, b. g :- a, b.", "g") == []
+
+
+def test_a_chain_of_choices_has_a_small_diagram():
+    kb = abduce.loads("""
+        day(1..60).  0.5::sky(0, rain); 0.5::sky(0, sun).
+        0.6::sky(D, rain); 0.4::sky(D, sun) :- day(D), sky(D - 1, rain).
+        0.2::sky(D, rain); 0.8::sky(D, sun) :- day(D), sky(D - 1, sun).
+    """)
+    assert kb.probability("sky(60, rain)", budget=abduce.Budget(size=20_000)) == pytest.approx(
+        1 / 3
+    )
+
+
+def test_observations_that_nothing_could_cause_leave_the_posteriors_alone():
+    kb = abduce.loads("""
+        0.3::leak. 0.2::rain. wet :- leak. wet :- rain. 0.9::alarm :- leak.
+        dark :- power_cut.  :- night, noon.
+    """)
+    assert kb.posteriors("wet", ["not alarm", "dark", "night"]) == kb.posteriors(
+        "wet", ["not alarm"]
+    )
+
+
+def test_demand_bounds_a_sum_over_a_prior_for_anyone():
+    text = "0.9::works(_). twice(T) :- works(T), works(T + 1)."
+    assert explained(text, "twice(3)") == [("works(3)", "works(4)")]
+
+
+def test_what_only_a_block_reads_can_be_observed():
+    text = '0.5::a(bob). g :- a(X). asp { :- a("bob"), night. }'
+    assert (explained(text, "g"), explained(text, "g", observed=["night"])) == ([("a(bob)",)], [])
+
+
+def test_a_remembered_answer_does_not_keep_a_smaller_budget():
+    kb = abduce.loads(pairs(3))
+    small = kb.explain("goal", budget=abduce.Budget(size=100))
+    assert kb.explain("goal")[0] is not small[0]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        ":- 3 { f(X) }.",
+        ":- #sum { X: f(X); -2, two: f(1), f(2) } != 4.",
+        "on(1) :- f(1). on(X + 1) :- on(X), f(X + 1). on(X - 1) :- on(X), X > 1. :- not on(3).",
+        "1 { pick(X) : f(X) } 1. :- pick(X), X < 4.",
+        "x :- not y, f(1). y :- not x. :- y, f(2).",
+        "x :- not x, f(1).",
+        ":- #max { X: f(X) } > 3, not f(1).",
+    ],
+)
+def test_probability_counts_the_worlds_that_a_block_allows(block):
+    allowed = []
+    for world in subsets(range(1, 6)):
+        control = clingo.Control(["--warn=none"])
+        control.add("base", [], block + "".join(f" f({n})." for n in world))
+        control.ground([("base", [])])
+        allowed += [world] * control.solve().satisfiable
+    kb = abduce.loads(f"0.3::f(1..5). asp {{ {block} }}")
+    weights = [(2 in world, 0.3 ** len(world) * 0.7 ** (5 - len(world))) for world in allowed]
+    wanted = sum(weight for has, weight in weights if has) / sum(weight for _, weight in weights)
+    assert kb.probability("f(2)") == pytest.approx(wanted)
+
+
+def test_a_block_that_counts_needs_no_list_of_what_it_allows():
+    kb = abduce.loads("0.5::f(1..60). asp { :- not 20 { f(X) } 20. }")
+    assert kb.probability("f(1)", budget=abduce.Budget(size=100_000)) == pytest.approx(1 / 3)

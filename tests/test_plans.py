@@ -150,3 +150,56 @@ def test_clauses_and_primes_are_listed():
     assert "z :- x." in kb.clauses(primes=True)
     assert "by_hand :- drive@by_hand.1, ring@by_hand.2." in kb.clauses()
     assert "ring :- at_door, #succeeds(ring)." in kb.clauses()
+
+
+def test_an_action_observed_not_to_happen_rules_its_plans_out():
+    assert list(plans("tactic t { either { a. } or { b. } }", observed=["not a"])) == ["b"]
+    with pytest.raises(abduce.Conflict):
+        abduce.load("soccer").explain("one_two", ["pass(7, 9)", "not pass(7, 9)"])
+
+
+def test_ending_one_state_excuses_no_other_conflict():
+    kb = abduce.loads("action a { effect not z. } z. 0.5::x. 0.5::y. :- x, y. tactic t { a. }")
+    with pytest.raises(abduce.Conflict):
+        kb.evaluate(done=["a"], observed=["x", "y"])
+
+
+def test_observed_actions_keep_their_order_where_they_can():
+    found = plans("tactic t { a. b. a. }", observed=["b", "a"])["a b a"]
+    assert [step.status for step in found.plan.steps] == ["assumed", "observed", "observed"]
+    (plan,) = abduce.loads(ACTIONS + "tactic t { a. b. a. }").evaluate(done=["b"], doing=["a"])
+    assert [step.status for step in plan.steps] == ["assumed", "observed", "doing"]
+
+
+def test_an_observation_that_no_step_takes_is_reported():
+    (only,) = plans("tactic t { a. b. }", observed=["a", "run(7)"]).values()
+    assert (only.assumptions, only.unused) == (("b",), ("run(7)",))
+
+
+def test_a_long_trace_finds_its_own_plan_in_a_repeat_of_alternatives():
+    trace = list("abbabaaabb")
+    found = plans("tactic t { repeat 1.. either { a. } or { b. } c. }", observed=trace)
+    assert next(iter(found)) == " ".join([*trace, "c"])
+
+
+def test_somebody_unknown_leaves_the_role_its_name():
+    assert list(plans("tactic t(A) { run(A). run(A). }", "t", ["run(_)"])) == ["run(A) run(A)"]
+
+
+@pytest.mark.parametrize(
+    ("states", "observed"),
+    [("0.3::x; 0.5::y.", ["y"]), ("0.3::x; 0.5::y.", []), ("0.5::x. 0.5::y. :- x, y.", [])],
+)
+def test_a_plans_states_obey_the_constraints_as_probability_does(states, observed):
+    kb = abduce.loads(states + " action a { requires x. } tactic t { a. }")
+    (plan,) = kb.evaluate(observed=observed)
+    assert plan.steps[0].probability == pytest.approx(kb.probability("x", observed))
+
+
+def test_rules_and_requirements_can_read_an_action_that_has_happened():
+    kb = abduce.loads("""
+        action wash { succeeds 0.5. }  clean :- wash.
+        action eat { requires clean, wash. effect fed. }
+        tactic meal { wash. eat. }  utility(fed, 8).
+    """)
+    assert (kb.evaluate()[0].eu, kb.evaluate(done=["wash"])[0].eu) == (4, 8)

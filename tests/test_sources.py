@@ -69,3 +69,22 @@ def test_a_bad_value_is_traced_to_its_line(tmp_path):
     with pytest.raises(abduce.Error) as caught:
         abduce.load("soccer").scan(events)
     assert caught.value.line == 3
+
+
+@pytest.mark.parametrize(
+    ("cell", "args"),
+    [
+        ("7 9", [7, 9]),
+        ("[7,,9]", [7, None, 9]),
+        ("(Van Dijk, N'Golo, O'Neil)", ["Van Dijk", "N'Golo", "O'Neil"]),
+        ("cup(red, big)", ["cup(red, big)"]),
+        ("['a, b', null]", ["a, b", None]),
+    ],
+)
+def test_arguments_in_one_cell(tmp_path, cell, args):
+    assert read(tmp_path, "a.csv", f'action,args\npass,"{cell}"')[0]["args"] == args
+
+
+def test_a_table_is_known_by_its_header_and_an_atom_may_nest(tmp_path):
+    assert read(tmp_path, "a.txt", "action;x\nput;1") == [{"action": "put", "x": 1}]
+    assert read(tmp_path, "a.txt", "put(on(cup), 2).")[0]["args"] == ["on(cup)", 2]

@@ -1,6 +1,4 @@
-import sys
-
-from abduce.cli import main
+from abduce.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

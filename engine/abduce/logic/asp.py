@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from abduce.errors import Conflict, CutShort, Error, Span
 from abduce.logic.budget import Meter
+from abduce.logic.circuits import satisfied
+from abduce.logic.diagrams import ALWAYS, NEVER, Diagrams
 from abduce.logic.generator import Refuter
 from abduce.logic.question import Question
 from abduce.logic.rules import AspRule
 from abduce.logic.search import Found
-from abduce.logic.solver import MINIMAL_MODELS, Solver, fits, quote
+from abduce.logic.solver import MINIMAL_MODELS, Solver, circuit, fits, quote
 from abduce.logic.theory import FALSE, Clause
 from abduce.terms import Atom, Struct, Term, args_of, name_of, signature, text
 
@@ -140,26 +143,37 @@ class Translation:
 
         return refute
 
-    def allowed(self) -> tuple[list[str], list[list[int]]]:
-        """The symbols that the blocks read, and each choice of them that the blocks allow."""
-        theory = self._question.theory
+    @cached_property
+    def read(self) -> list[str]:
+        """The symbols that the blocks read."""
         reads = frozenset().union(*(rule.reads for rule in self._blocks))
-        read = sorted(symbol for symbol, atom in self._atoms.items() if signature(atom) in reads)
-        facts = [f"{self._atom(symbol)}." for symbol in read if symbol in theory.facts]
-        open_ = [symbol for symbol in read if symbol not in theory.facts]
-        lines = [*facts, *self._free(open_), *(_rule(r.head, r.body) for r in self._blocks)]
+        return sorted(symbol for symbol, atom in self._atoms.items() if signature(atom) in reads)
+
+    def allowed(self, holds: Mapping[str, int], diagrams: Diagrams) -> int:
+        """Where the blocks have an answer set, given where each symbol that they read holds."""
+        open_ = [symbol for symbol in self.read if holds[symbol] not in (NEVER, ALWAYS)]
+        lines = [f"{self._atom(symbol)}." for symbol in self.read if holds[symbol] == ALWAYS]
+        lines += (_rule(rule.head, rule.body) for rule in self._blocks)
+        span = self._blocks[0].span
+        if found := circuit("\n".join(lines), [*map(self._atom, open_)], self._meter, span):
+            inputs = dict(zip(found[1], map(holds.__getitem__, open_), strict=True))
+            if (where := satisfied(found[0], inputs, diagrams)) is not None:
+                return where
+
+        # Blocks that make choices need a solver, which lists what they allow.
         lines += [f"_true({n}) :- {self._atom(symbol)}." for n, symbol in enumerate(open_)]
+        lines += [*self._free(open_), "#show _true/1. #project _true/1."]
         rows: list[list[int]] = []
 
         def take(numbers: list[int]) -> bool:
             rows.append(numbers)
             return len(rows) * len(open_) <= self._meter.budget.size
 
-        self._solver([*lines, "#show _true/1. #project _true/1."], "0", "--project").each_model(
-            take
-        )
-        self._meter.check(len(rows) * len(open_), self._blocks[0].span)
-        return open_, rows
+        self._solver(lines, "0", "--project").each_model(take)
+        self._meter.check(len(rows) * len(open_), span)
+        sides = [(diagrams.opposite(holds[symbol]), holds[symbol]) for symbol in open_]
+        ways = ([side[n in row] for n, side in enumerate(sides)] for row in map(set, rows))
+        return diagrams.either(*(diagrams.both(*way) for way in ways))
 
     def conflict(self) -> Conflict:
         """Facts, constraints and observations that cannot all hold, with none to spare."""

@@ -12,6 +12,7 @@ to a diagram costs one node however long the chain that it ends.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import reduce
 from typing import Any
@@ -43,6 +44,21 @@ class Diagrams:
 
     def either(self, *diagrams: int) -> int:
         return reduce(lambda a, b: self._apply(ALWAYS, a, b), self._upwards(diagrams), NEVER)
+
+    def at_least(self, needed: int, weighted: Iterable[tuple[int, int]]) -> int:
+        """Where the diagrams that hold weigh so much together. No weight may be below 0."""
+        terms = sorted(weighted, key=lambda term: self._nodes[term[0]])
+        left = sum(weight for _, weight in terms)
+        sums = {min(0, needed): ALWAYS}  # where the terms so far give each total, capped
+        for diagram, weight in terms:
+            self.meter.check(len(sums))
+            left -= weight
+            earlier, sums = sums, {}
+            for total, where in earlier.items():
+                for gain, side in ((weight, diagram), (0, self.opposite(diagram))):
+                    if (after := min(needed, total + gain)) + left >= needed:
+                        sums[after] = self.either(sums.get(after, NEVER), self.both(where, side))
+        return sums.get(needed, NEVER)
 
     def opposite(self, diagram: int) -> int:
         opposites = self._opposites

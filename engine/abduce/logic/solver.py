@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from threading import Thread
 from typing import Any
@@ -13,6 +13,7 @@ import clingo
 
 from abduce.errors import CutShort, Error, Span
 from abduce.logic.budget import Meter
+from abduce.logic.circuits import VIOLATED, Gate
 from abduce.terms import Struct, Term
 
 LARGEST_TERM = 200  # names and numbers in one term
@@ -88,7 +89,8 @@ def _ground(
             problems.append(problem)
 
     # A join that yields nothing never reaches the observer, so the query must be able to leave it.
-    worker = Thread(target=work, daemon=True)
+    # The thread is no daemon, because clingo crashes if the process ends under it.
+    worker = Thread(target=work)
     worker.start()
     try:
         while worker.is_alive():
@@ -189,6 +191,41 @@ class Grounder:
         return known
 
 
+class _Recorder:
+    """Collects a ground program's rules, as long as each is a gate."""
+
+    def __init__(self) -> None:
+        self.gates: list[Gate] = []
+        self.whole = True
+
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        self.weight_rule(choice, head, len(body), [(literal, 1) for literal in body])
+
+    def weight_rule(
+        self, choice: bool, head: Sequence[int], needed: int, body: Sequence[tuple[int, int]]
+    ) -> None:
+        self.whole &= not choice and len(head) <= 1 and all(weight >= 0 for _, weight in body)
+        self.gates.append(Gate(head[0] if head else VIOLATED, needed, body))
+
+
+def circuit(
+    program: str, inputs: Sequence[str], meter: Meter, span: Span
+) -> tuple[list[Gate], list[int]] | None:
+    """A program's ground rules, and the numbers of its input atoms. None if it has choices."""
+    control = _control()
+    recorder: Any = _Recorder()
+    control.register_observer(recorder)
+    _ground(control, "\n".join([*(f"#external {a}. [free]" for a in inputs), program]), meter, span)
+    numbers = [_literal(control, atom) for atom in inputs]
+    return (recorder.gates, numbers) if recorder.whole else None
+
+
+def _literal(control: clingo.Control, atom: str) -> int:
+    found = control.symbolic_atoms[clingo.parse_term(atom)]
+    assert found is not None
+    return found.literal
+
+
 class Solver:
     """One grounded program, asked many times. Atoms are written as clingo writes them."""
 
@@ -198,7 +235,7 @@ class Solver:
         self._meter = meter
         self._control = _control(*options)
         _ground(self._control, program, meter, span)
-        self._literals: dict[str, int] = {}
+        self._literal = cache(partial(_literal, self._control))
 
     def core(self, atoms: Iterable[str]) -> list[str] | None:
         """None if some answer set has all these choice atoms; else some that none has together."""
@@ -229,10 +266,3 @@ class Solver:
         with self._control.solve(on_model=on_model, async_=True) as search:
             _wait(search, self._meter)
             search.get()
-
-    def _literal(self, atom: str) -> int:
-        if atom not in self._literals:
-            found = self._control.symbolic_atoms[clingo.parse_term(atom)]
-            assert found is not None
-            self._literals[atom] = found.literal
-        return self._literals[atom]

@@ -127,28 +127,18 @@ class Weighing:
     def _conditions(self, inputs: Iterable[str]) -> tuple[int, int]:
         """Where the goal holds, and where the observations and every constraint do."""
         question, worlds = self._question, self._worlds
-        both, either, opposite = (
-            worlds.diagrams.both,
-            worlds.diagrams.either,
-            worlds.diagrams.opposite,
-        )
-        read: list[str] = []
-        rows: list[list[int]] = [[]]
+        both, opposite = worlds.diagrams.both, worlds.diagrams.opposite
+        blocks = None
         if self._program.asp:
             from abduce.logic.asp import Translation
 
-            read, rows = Translation(question, self._program.asp, self._meter).allowed()
-        facts = set(inputs)
+            blocks = Translation(question, self._program.asp, self._meter)
+        facts, read = set(inputs), blocks.read if blocks else []
         holds = worlds.derive(
             [*question.goal, *question.observed, *self._denied, FALSE, *read],
             lambda symbol: ALWAYS if symbol in facts else worlds.assumed(symbol),
         )
-        allowed = either(
-            *(
-                both(*(holds[s] if n in row else opposite(holds[s]) for n, s in enumerate(read)))
-                for row in map(set, rows)
-            )
-        )
+        allowed = blocks.allowed(holds, worlds.diagrams) if blocks else ALWAYS
         evidence = [holds[symbol] for symbol in question.observed]
         evidence += [opposite(holds[symbol]) for symbol in (*self._denied, FALSE)]
         return both(*(holds[symbol] for symbol in question.goal)), both(allowed, *evidence)

@@ -45,7 +45,7 @@ def jobs():
     yield "`abduce scan`, small", command("scan", "soccer", EXAMPLES / "attack.csv")
     for length in (10_000, 100_000):
         text = chain(Random(0), length)
-        yield f"Explain a chain of {length:,} rules", partial(ask, text, "explain", "goal")
+        yield f"Load and explain a chain of {length:,} rules", partial(ask, text, "explain", "goal")
     for depth in (5, 6):
         tree = partial(ask, fault_tree(Random(0), depth))
         yield f"Best ten, fault tree of depth {depth}", partial(tree, "explain", "goal", top=10)
@@ -57,12 +57,16 @@ def jobs():
         yield f"Scan {count:,} passes, with EU", partial(scan, list(passes(Random(0), count)))
 
 
+def timed(job):
+    began = cpu()
+    job()
+    return cpu() - began
+
+
 if __name__ == "__main__":
     print("| Job | CPU time |\n| --- | --: |")
     for title, job in jobs():
-        times = []
-        for _ in range(3):
-            began = cpu()
-            job()
-            times.append(cpu() - began)
-        print(f"| {title} | {min(times):.3f} s |")
+        try:
+            print(f"| {title} | {min(timed(job) for _ in range(3)):.2f} s |")
+        except abduce.CutShort:
+            print(f"| {title} | past the budget |")

@@ -103,7 +103,7 @@ def test_observed_actions_bind_roles_and_an_unbound_role_stays_a_placeholder():
     text = "tactic t(A, B, C) { roles A, B, C. pass(A, B). run(C). pass(B, C). }"
     (only,) = plans(text, "t(A, B, C)", ["pass(7, 'Zoë')"]).values()
     assert only.assumptions == ("run(C)", "pass('Zoë', C)")
-    assert only.plan.args == ("7", "Zoë", None)
+    assert (only.plan.args, only.plan.head) == (("7", "Zoë", None), "t(7, 'Zoë', C)")
     (only,) = plans(text, "t", ["pass(9, 4)", "pass(7, 9)"]).values()
     assert (only.plan.args, only.assumptions) == (("7", "9", "4"), ("run(4)",))
     assert plans(text, "t(7, 7, C)") == {}

@@ -54,7 +54,3 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], indent: str = ""
     ]
     line = indent + "  ".join([*cells[:-1], cells[-1] if header[-1].endswith(">") else "{}"])
     return (line.format(*row).rstrip() for row in (titles, *rows))
-
-
-def call(name: str, args: Sequence[str | None]) -> str:
-    return f"{name}({', '.join('_' if arg is None else arg for arg in args)})" if args else name

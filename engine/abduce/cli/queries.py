@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from abduce.cli.output import ANSWERED, NO_ANSWER, call, complain, emit, figure, say, status, table
+from abduce.cli.output import ANSWERED, NO_ANSWER, complain, emit, figure, say, status, table
 from abduce.errors import CutShort, Error, plural
 from abduce.knowledge_base import load
 from abduce.language.parser import parse_literal
@@ -91,7 +91,7 @@ def _listed(
         [
             str(n),
             *(figure(row[name]) for name in numbers),
-            *([call(row["plan"]["tactic"], row["plan"]["args"])] if planned else []),
+            *([row["plan"]["head"]] if planned else []),
             ", ".join(row["assumptions"]) or "(nothing: it follows already)",
         ]
         for n, row in enumerate(rows, 1)
@@ -161,7 +161,7 @@ def evaluate(options: Namespace) -> int:
             ]
             for s in plan.steps
         ]
-        title = f"{call(plan.tactic, plan.args)}  EU {figure(plan.eu)}"
+        title = f"{plan.head}  EU {figure(plan.eu)}"
         say(*[""] * bool(n), title, *table(header, rows, "  "))
         say(f"  outcomes of the plan: {_chances(plan.outcomes) or 'none with a utility'}")
     return status(plans, plans.complete, _RAISE)

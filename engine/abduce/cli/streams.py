@@ -15,7 +15,6 @@ from abduce.cli.output import (
     ANSWERED,
     BAD_INPUT,
     NO_ANSWER,
-    call,
     complain,
     emit,
     figure,
@@ -197,13 +196,13 @@ def _assumed(hypothesis: Hypothesis) -> str:
 
 def _story(hypothesis: Hypothesis) -> Iterator[str]:
     h = hypothesis
-    who = call(h.tactic, [arg and _named(h, arg) for arg in h.args])
+    who = _call(h.tactic, [arg and _named(h, arg) for arg in h.args])
     team = f" by {_named(h, _plain(h.team))}" if h.team is not None else ""
     state = "finished" if h.complete else "under way"
     yield f"{who}{team}: {state}, belief {h.belief:.2g}, EU {figure(h.eu)}"
     for step in h.steps:
         atom = parse_literal(step.action, "step").atom
-        action = call(name_of(atom), [_named(h, plain(arg)) for arg in args_of(atom)])
+        action = _call(name_of(atom), [_named(h, plain(arg)) for arg in args_of(atom)])
         time = step.event.get("time") if step.event else None
         when = f" at {_clock(float(time))}" if time or time == 0 else ""
         yield f"  {step.status:9} {action}{when}"
@@ -213,6 +212,10 @@ def _story(hypothesis: Hypothesis) -> Iterator[str]:
 def _described(hypothesis: Hypothesis) -> dict[str, Any]:
     fields = {name: getattr(hypothesis, name) for name in (*_FIELDS, "names", "conditions")}
     return fields | {"steps": [asdict(step) for step in hypothesis.steps]}
+
+
+def _call(name: str, args: Sequence[str | None]) -> str:
+    return f"{name}({', '.join('_' if arg is None else arg for arg in args)})" if args else name
 
 
 def _named(hypothesis: Hypothesis, value: str) -> str:

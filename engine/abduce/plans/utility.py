@@ -37,6 +37,7 @@ class Plan:
 
     tactic: str
     args: tuple[str | None, ...]
+    head: str  # the tactic with its arguments, and placeholders as its steps have them
     eu: float
     outcomes: Mapping[str, float]
     states: Mapping[str, float]  # each required state, when a step first needs it
@@ -234,4 +235,5 @@ class _Course:
         for state, chance in (item for step in steps for item in step.requires.items()):
             states.setdefault(state, chance)
         outcomes, eu = self._worth(self._ways)
-        return Plan(name_of(cast.root.atom), cast.args, eu, outcomes, states, steps)
+        head = cast.root.atom
+        return Plan(name_of(head), cast.args, cast.show(head), eu, outcomes, states, steps)

@@ -52,6 +52,7 @@ MISTAKES = {
     "0.5::a. asp { :- p(@§f(1)). }": "cannot call functions",
     "0.5::a. asp {\n  :- p(X), not q(§Y). }": "`Y` is unsafe",
     "0.5::a. asp { :- p(§'Müller'). }": "double quotes",
+    "0.5::a. asp { :- p'M§üller'. }": "clingo cannot read",
     "0.5::a. asp §{ :- a.": "`{` is not closed",
     "action b { §suceeds 0.5. }": "did you mean `succeeds`",
     "action b { seen §85. }": "outside 0..1",

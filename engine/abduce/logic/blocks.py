@@ -41,8 +41,12 @@ def parse_block(block: Span) -> list[AspRule]:
     messages: list[str] = []
     statements: list[ast.AST] = []
     rules = []
+    # clingo ends the process if a message quotes half a character, so it tries a plain copy first.
+    masked = re.sub(rb"[\x80-\xff]", b"`", written.encode()).decode()
     try:
-        ast.parse_string(written, statements.append, logger=lambda _, m: messages.append(m))
+        for version in (masked, written):
+            statements.clear()
+            ast.parse_string(version, statements.append, logger=lambda _, m: messages.append(m))
         for statement in statements[1:]:  # The first is an implicit `#program base.`
             begin, end = statement.location.begin, statement.location.end
             span = here(offset(begin.line, begin.column), offset(end.line, end.column))

@@ -89,6 +89,8 @@ def test_any_atom_reaches_through_rules_with_variables():
         ("a. g :- (b ; a), not (a, b).", True),
         ("a. g :- a, fail.", False),
         ("n(7). g :- n(X), Y is floor(X / 2), Y < 4, round(2.5) > 2, exp(0) =:= 1.", True),
+        ("g :- 1 =\\= floor(1.5).", False),
+        ("g :- round(-2.5) < -2, round(12345678901234567891) =:= 12345678901234567891.", True),
         ("at(floor(2)). g :- at(P), P = floor(2), not at(2).", True),
         ("m(a, b). m(b, c). win(X) :- m(X, Y), not win(Y). g :- win(b), not win(a).", True),
         ("n(1..5). odd(X) :- n(X), not odd(X - 1). g :- odd(4).", False),

@@ -203,3 +203,14 @@ def test_rules_and_requirements_can_read_an_action_that_has_happened():
         tactic meal { wash. eat. }  utility(fed, 8).
     """)
     assert (kb.evaluate()[0].eu, kb.evaluate(done=["wash"])[0].eu) == (4, 8)
+
+
+def test_only_constraints_that_bear_on_a_plan_are_weighed():
+    trios = ((n, (n * 37 + 1) % 200, n * 11 % 200) for n in range(200))
+    clashes = "".join(f"0.1::f{a}. :- f{a}, f{b}, f{c}. " for a, b, c in trios)
+    kb = abduce.loads(f"""{clashes}
+        0.5::s. 0.5::u. :- s, u.  :- x, y.
+        action a {{ effect x. effect y. }}  action b {{ requires s. }}  tactic t {{ b. }}
+    """)
+    (plan,) = kb.evaluate(done=["a"], budget=abduce.Budget(size=10_000))
+    assert plan.steps[0].probability == pytest.approx(1 / 3)

@@ -121,6 +121,8 @@ def test_a_tactic_keeps_to_one_team_episode_and_period_and_to_what_succeeded(cha
         ("end.x = 80..90, not end.blocked", True),
         ("side(A, S), S = left", True),
         ("side(A, right)", False),
+        ("side(abs(end.x - 89), left), side(floor(end.x / 80), left)", True),
+        ("side(floor(1), left)", False),
         ("Gap = end.x - runs.last.x, Gap < 5", False),
         ("end.speed > 3", None),
         ("end.speed > 3 or end.x > 0", True),
@@ -232,3 +234,19 @@ def test_field_names_are_read_loosely_and_missing_ones_are_named():
     assert [(h.args, h.first_event) for h in kb.scan([near, far])] == [(("cup",), 1)]
     assert kb.missing_fields([near]) == []
     assert kb.missing_fields([{"action": "put"}]) == ["endX", "item_id"]
+
+
+def test_matches_that_a_constraint_tells_apart_are_not_merged():
+    text = ":- run(0), shot(9). tactic t { r: repeat 1.. run(_). shot(_). where r.count >= 9. }"
+    events = [*(event("run", n) for n in (1, 2, 3, 4, 5, 6, 7, 0, 8, 9)), event("shot", 9)]
+    assert found(text, *events) == [("t",)]
+
+
+def test_a_belief_adds_only_matches_that_exclude_each_other():
+    kb = abduce.loads("action a. action b. action c. tactic t { prior 0.05. repeat 1.. a. b. }")
+    events, watcher = [*[event("a")] * 12, event("b")], kb.recognizer()
+    for record in events:
+        watcher.observe(record)
+    best = watcher.hypotheses()[0]
+    assert 0 < best.belief < 1
+    assert not best.complete or kb.scan(events, min_belief=0)[0].belief >= best.belief / 2

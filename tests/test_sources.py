@@ -88,3 +88,8 @@ def test_arguments_in_one_cell(tmp_path, cell, args):
 def test_a_table_is_known_by_its_header_and_an_atom_may_nest(tmp_path):
     assert read(tmp_path, "a.txt", "action;x\nput;1") == [{"action": "put", "x": 1}]
     assert read(tmp_path, "a.txt", "put(on(cup), 2).")[0]["args"] == ["on(cup)", 2]
+
+
+def test_the_word_action_does_not_make_a_list_of_atoms_a_table(tmp_path):
+    events = read(tmp_path, "a.txt", "% time, action, who\nset(mode, action,\n on)")
+    assert events == [{"action": "set", "args": ["mode", "action", "on"]}]

@@ -255,6 +255,8 @@ class KnowledgeBase:
             hint = (
                 f"only a tactic can have variables here; a name goes in quotes: '{variable.name}'"
             )
+            if variable.name == "_":
+                hint = f"to ask about any instance, add a rule such as `some :- {text(atom)}.`"
             raise Error(f"`{text(atom)}` has the variable `{variable.name}`", hint=hint)
 
     def _actions(self, atoms: list[Atom]) -> list[Atom]:

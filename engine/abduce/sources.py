@@ -25,7 +25,7 @@ _ATOM = re.compile(
     re.MULTILINE,
 )
 _LINE = re.compile(r".*\n|.+")
-_MARK = re.compile(rf"(?<!\w)(?:{_QUOTED})|[(),\n]")
+_MARK = re.compile(rf"(?<!\w)(?:{_QUOTED})|[(),]")
 
 
 def read_events(path: str | PathLike[str]) -> Iterator[Record]:
@@ -38,7 +38,8 @@ def events_in(source: Source) -> Iterator[Record]:
     named = name.endswith((".csv", ".tsv"))
     if not named and re.match(r"\s*[\[{]", source.text):
         return _json(source)
-    if header := _header(source):
+    header = _header(source)
+    if header and (named or all(re.fullmatch(r"\w*", column) for column in header[2])):
         return _table(source, *header)
     if named:
         hint = "name the columns in a header row: action, time, team, and the action's parameters"
@@ -93,16 +94,14 @@ def _atoms(source: Source) -> Iterator[Record]:
             raise Error("expected an action, as `pass(7, 9)` or `(pass 7 9)`", place, _FORMATS)
         args, position = listed
         if words := re.findall(_NAME, found["lisp"] or found["action"] or ""):
-            action, *rest = map(_argument, (*words, *args))
+            action, rest = words[0].strip("'\""), list(map(_argument, (*words[1:], *args)))
             yield _located({"action": action, "args": rest}, source, start, position)
 
 
 def _listed(text: str, start: int) -> tuple[list[str], int] | None:
-    """The items of a bracket that opens just before `start`, and where it ends on that line."""
+    """The items of a bracket that opens just before `start`, and where it ends."""
     items, depth = [], 0
     for mark in _MARK.finditer(text, start):
-        if mark[0] == "\n":
-            break
         if not depth and mark[0] in ",)":
             items.append(text[start : mark.start()])
             start = mark.end()

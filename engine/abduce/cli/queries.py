@@ -42,6 +42,7 @@ def explain(options: Namespace) -> int:
     shown = found[:top]
     denied = any(not parse_literal(atom, "observed").holds for atom in options.observed)
     numbers = ["probability", "eu"]
+    denied &= not any(hasattr(explanation, "plan") for explanation in shown)
     complete = found.complete
     if options.posterior or (options.rank == "posterior" if options.rank else denied):
         try:

@@ -24,8 +24,6 @@ from abduce.cli.output import (
 )
 from abduce.errors import CutShort, Error, plural
 from abduce.knowledge_base import KnowledgeBase, load
-from abduce.language.parser import parse_literal
-from abduce.terms import args_of, name_of, plain
 
 if TYPE_CHECKING:
     from abduce.recognition.events import Record
@@ -124,6 +122,9 @@ def _until(records: list[Record], period: str | None, time: float | None) -> Ite
     for record in records:
         if record.get("period") is not None:
             if inside and str(record["period"]) != wanted:
+                if period is None:
+                    hint = "times count from the start of each period; name one with --period"
+                    raise Error(f"period {wanted} ends before {_clock(time)}", hint=hint)
                 break
             inside = str(record["period"]) == wanted
         with suppress(Error):  # The recogniser names a bad time better.
@@ -181,7 +182,7 @@ def _occurrences(found: Sequence[Hypothesis]) -> Iterator[str]:
         "tactic": [h.tactic for h in found],
         "belief>": [f"{h.belief:.2f}" for h in found],
         "eu>": [figure(h.eu) for h in found],
-        "roles": [", ".join(_named(h, arg or "_") for arg in h.args) for h in found],
+        "roles": [_people(h, h.args) for h in found],
         "assumes": [_assumed(h) for h in found],
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
@@ -196,13 +197,12 @@ def _assumed(hypothesis: Hypothesis) -> str:
 
 def _story(hypothesis: Hypothesis) -> Iterator[str]:
     h = hypothesis
-    who = _call(h.tactic, [arg and _named(h, arg) for arg in h.args])
+    who = _call(h, h.tactic, h.args)
     team = f" by {_named(h, _plain(h.team))}" if h.team is not None else ""
     state = "finished" if h.complete else "under way"
     yield f"{who}{team}: {state}, belief {h.belief:.2g}, EU {figure(h.eu)}"
     for step in h.steps:
-        atom = parse_literal(step.action, "step").atom
-        action = _call(name_of(atom), [_named(h, plain(arg)) for arg in args_of(atom)])
+        action = _call(h, step.action.partition("(")[0], step.args)
         time = step.event.get("time") if step.event else None
         when = f" at {_clock(float(time))}" if time or time == 0 else ""
         yield f"  {step.status:9} {action}{when}"
@@ -214,8 +214,12 @@ def _described(hypothesis: Hypothesis) -> dict[str, Any]:
     return fields | {"steps": [asdict(step) for step in hypothesis.steps]}
 
 
-def _call(name: str, args: Sequence[str | None]) -> str:
-    return f"{name}({', '.join('_' if arg is None else arg for arg in args)})" if args else name
+def _call(hypothesis: Hypothesis, name: str, args: Sequence[str | None]) -> str:
+    return f"{name}({_people(hypothesis, args)})" if args else name
+
+
+def _people(hypothesis: Hypothesis, args: Sequence[str | None]) -> str:
+    return ", ".join(_named(hypothesis, arg or "_") for arg in args)
 
 
 def _named(hypothesis: Hypothesis, value: str) -> str:

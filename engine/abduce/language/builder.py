@@ -46,7 +46,7 @@ Statement: TypeAlias = Use | Rule | AspRule | Utility | Action | Definition | De
 BY_CHANCE = 0.1  # how often a `where` holds for stray events, unless it says
 MOST_ROUNDS = 1000
 _SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600}
-_SPELLINGS = {"==": "=", "=:=": "is", "\\=": "!=", "\\==": "!=", "=\\=": "!=", "=<": "<="}
+_SPELLINGS = {"==": "=", "=:=": "is", "\\=": "!=", "\\==": "!=", "=<": "<="}
 
 
 class _Setting(NamedTuple):

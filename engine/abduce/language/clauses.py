@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import count
 
 from abduce.errors import Error, Source, Span
-from abduce.logic.arithmetic import FUNCTIONS, is_arithmetic, unknown_function
+from abduce.logic.arithmetic import FUNCTIONS, UNAMBIGUOUS, is_arithmetic, unknown_function
 from abduce.logic.rules import HEAD_SUM, AtLeast, Chance, Rule, bound_by
 from abduce.terms import (
     COMPARISONS,
@@ -24,10 +24,10 @@ from abduce.terms import (
 )
 
 AT_LEAST = "{}"
-CONNECTIVES = frozenset({",", "or", "not", "is", AT_LEAST, *COMPARISONS})
+NUMERIC = {"is": "=", "=\\=": "!="}  # the comparisons that work out both sides, and what they mean
+CONNECTIVES = frozenset({",", "or", "not", AT_LEAST, *NUMERIC, *COMPARISONS})
 MOST_BRANCHES = 4096
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_ALWAYS_COMPUTED = {("abs", 1), ("sqrt", 1), ("min", 2), ("max", 2)}
 
 _PLAIN_CLAUSE = re.compile(r"(?:([\d.e-]+)\s*::\s*)?([a-z][^.]*)\.")
 _PLAIN_ATOM = re.compile(r"(\w+)(?:\(([^)]*)\))?")
@@ -97,20 +97,20 @@ def _branches(formula: Term, holds: bool, span: Span) -> list[list[Term]]:
             return [[Struct("=", (value, Struct("..", (low, high))))]]
         case Struct("between", (low, high, value)):
             return [[Struct("<", (value, low))], [Struct(">", (value, high))]]
-        case Struct(relation, sides) if relation in (*COMPARISONS, "is"):
+        case Struct(relation, sides) if relation in (*COMPARISONS, *NUMERIC):
             sides = tuple(_operand(side, relation, span) for side in sides)
-            relation = "=" if relation == "is" else relation
+            relation = NUMERIC.get(relation, relation)
             return [[Struct(relation if holds else _OPPOSITE[relation], sides)]]
     return [[formula if holds else Struct("not", (formula,))]]
 
 
 def _operand(side: Term, relation: str, span: Span) -> Term:
     """Make a sum of a function's call. After `=`, such words as `floor` stay plain compounds."""
-    if isinstance(side, str) and relation == "is":
+    if isinstance(side, str) and relation in NUMERIC:
         raise unknown_function(side, span)
     if not isinstance(side, Struct) or side.name in (".", *OPERATORS):
         return side
-    if relation in ("=", "!=") and signature(side) not in _ALWAYS_COMPUTED:
+    if relation in ("=", "!=") and signature(side) not in UNAMBIGUOUS:
         return side
     if signature(side) not in FUNCTIONS:
         raise unknown_function(side, span)

@@ -26,11 +26,13 @@ FUNCTIONS: dict[Signature, Callable[..., float]] = {
     ("abs", 1): abs,
     ("min", 2): min,
     ("max", 2): max,
-    ("round", 1): lambda value: math.copysign(math.floor(abs(value) + 0.5), value),
+    ("round", 1): lambda value: (1 if value > 0 else -1) * ((2 * abs(value) + 1) // 2),
     ("ceiling", 1): math.ceil,
     ("truncate", 1): math.trunc,
     **{(name, 1): getattr(math, name) for name in ("sqrt", "floor", "exp", "log", "sin", "cos")},
 }
+# Other functions' names are also everyday words, so `floor(2)` is not always a calculation.
+UNAMBIGUOUS = {("abs", 1), ("sqrt", 1), ("min", 2), ("max", 2)}
 _ORDER: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -55,7 +57,9 @@ def compute(term: Term, span: Span | None, numeric: bool = False) -> Term:
 def unknown_function(call: Atom, span: Span, others: Iterable[str] = ()) -> Error:
     name, arity = signature(call)
     names = sorted({*(known for known, _ in FUNCTIONS), *others} - OPERATORS)
-    hint = suggest(name, set(names) - {name}, f"there are {', '.join(names)}")
+    hint = suggest(name, names, f"there are {', '.join(names)}")
+    if name in names:
+        hint = "it takes another number of arguments"
     message = f"there is no function `{name}` with {plural(arity, 'argument')}"
     return Error(message if arity else f"`{name}` is not a number", span.at(name), hint)
 

@@ -15,7 +15,7 @@ from abduce.logic.rules import AspRule
 from abduce.logic.search import Found
 from abduce.logic.solver import MINIMAL_MODELS, Solver, circuit, fits, quote
 from abduce.logic.theory import FALSE, Clause
-from abduce.terms import Atom, Struct, Term, args_of, name_of, signature, text
+from abduce.terms import Atom, Struct, Term, args_of, name_of, signature, subterms, text
 
 
 def _term(term: Term) -> str:
@@ -40,9 +40,10 @@ def _check_numbers(atoms: Iterable[Atom], blocks: Sequence[AspRule]) -> None:
     """clingo would take a number that it cannot hold for a name, and compare it wrongly."""
     looks = {place: rule for rule in blocks for place in rule.looks}
     for atom in atoms if looks else ():
-        for position, arg in enumerate(args_of(atom)):
+        for position, argument in enumerate(args_of(atom)):
             rule = looks.get((*signature(atom), position))
-            if rule and isinstance(arg, int | float) and not fits(arg):
+            numbers = (part for part in subterms(argument) if isinstance(part, int | float))
+            if rule and (arg := next((n for n in numbers if not fits(n)), None)):
                 raise Error(
                     f"an `asp` block cannot read the number {arg} in `{text(atom)}`",
                     rule.span.at(name_of(atom)),
@@ -207,7 +208,7 @@ class Translation:
         if len(spans) < len(core):
             other = "the knowledge base" if spans else "each other, given the rules"
             message = f"the observations contradict {other}"
-            hint = "if an observation may be false, explain with --tolerant"
+            hint = "if an observation may be false, `explain --tolerant` allows for that"
         place = spans[-1] if spans else None
         error = Conflict(f"{message}; these cannot all hold:{listing}", place, hint)
         error.members = members

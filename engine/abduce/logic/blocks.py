@@ -30,6 +30,9 @@ def parse_block(block: Span) -> list[AspRule]:
         if found[1] and not (found[1][0] == "'" and written[found.start() - 1].isalnum()):
             hint = 'inside an `asp` block, such a name goes in double quotes: "Müller"'
             raise Error(f"clingo cannot read `{found[1]}`", here(*found.span()), hint)
+    for found in re.finditer(_STRING + r"|%.*|\b(\d{10,})", written):
+        if found[1] and not fits(constant(found[1])):
+            raise Error("an `asp` block knows numbers of 32 bits only", here(*found.span()))
 
     lines = written.split("\n")
 

@@ -67,6 +67,25 @@ class Theory:
 
         return primes(self.clauses)
 
+    @cached_property
+    def _neighbours(self) -> dict[str, list[str]]:
+        links: dict[str, list[str]] = defaultdict(list)
+        for head, body, _ in self.clauses:
+            first, *rest = [s for s in (head, *body) if s != FALSE and s not in self.facts] or [
+                head
+            ]
+            links[first] += rest
+            for symbol in rest:
+                links[symbol].append(first)
+        return dict(links)
+
+    def constraints_on(self, symbols: Iterable[str]) -> list[Clause]:
+        """The constraints that clauses connect with these symbols. Others are independent."""
+        if FALSE not in self.by_head:
+            return []
+        near = set(reachable(symbols, lambda symbol: self._neighbours.get(symbol, ())))
+        return [clause for clause in self.by_head[FALSE] if not near.isdisjoint(clause.body)]
+
 
 def by_head(clauses: Iterable[Clause]) -> dict[str, list[Clause]]:
     index = defaultdict(list)

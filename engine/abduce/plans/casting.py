@@ -16,6 +16,7 @@ from abduce.terms import (
     Binding,
     Term,
     Var,
+    args_of,
     instance,
     name_of,
     plain,
@@ -109,9 +110,8 @@ class Cast:
         return arguments(self.root, self.binding)
 
 
-def arguments(root: Node, binding: Binding) -> tuple[str | None, ...]:
-    bound = instance(root.atom, binding)
-    args = () if isinstance(bound, str) else bound.args
+def arguments(node: Node, binding: Binding) -> tuple[str | None, ...]:
+    args = args_of(instance(node.atom, binding))
     return tuple(None if isinstance(arg, Var) else plain(arg) for arg in args)
 
 

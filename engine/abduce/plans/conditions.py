@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from abduce.errors import Error, Span, suggest
-from abduce.language.clauses import as_atom
+from abduce.language.clauses import NUMERIC, as_atom
 from abduce.language.syntax import Condition, Library
 from abduce.logic.arithmetic import FUNCTIONS, unknown_function
 from abduce.terms import (
@@ -40,7 +40,7 @@ def resolve(
         if isinstance(term, Struct) and term.name == ".":
             return Struct(".", (expand(term.args[0], inside), term.args[1]))
         if isinstance(term, Struct):
-            name = "=" if term.name == "is" else term.name
+            name = NUMERIC.get(term.name, term.name)
             term = Struct(name, tuple(expand(arg, inside) for arg in term.args))
         if not isinstance(term, str | Struct) or signature(term) not in library.defines:
             return term
@@ -120,6 +120,9 @@ def _check(formula: Term, library: Library, span: Span, bound: set[Var]) -> None
             atom = as_atom(
                 Struct(formula.name, (0,)) if isinstance(formula, Struct) else formula, span
             )
+            if name_of(atom) in library.actions:
+                message = f"`{name_of(atom)}` is an action, which a condition cannot read"
+                raise Error(message, span.at(name_of(atom)), "make it a step")
             known = library.predicates
             if (name_of(atom), len(args_of(formula))) not in known:
                 names = [name for name, _ in (*known, *library.defines)]

@@ -12,7 +12,6 @@ from abduce.logic.budget import Meter
 from abduce.logic.diagrams import ALWAYS, NEVER
 from abduce.logic.reasoner import Reasoner
 from abduce.logic.rules import Literal
-from abduce.logic.theory import FALSE
 from abduce.logic.utilities import Utilities
 from abduce.logic.worlds import Worlds
 from abduce.plans.casting import Cast
@@ -166,9 +165,12 @@ class _Course:
                 ways[state.atom] = ALWAYS if state.holds else NEVER
 
     def rule_out_conflicts(self) -> None:
-        """As `probability` does, unless what was done violates a constraint in every world."""
-        (violated,) = self._states.holds([FALSE])
-        self._allowed = ALWAYS if violated == ALWAYS else self._diagrams.opposite(violated)
+        """As `probability` does. A constraint that what was done surely violates is passed over."""
+        diagrams = self._diagrams
+        constraints = self._worlds.theory.constraints_on(map(text, self._ground.values()))
+        broken = (diagrams.both(*self._states.holds([*c.body])) for c in constraints)
+        violated = diagrams.either(*(where for where in broken if where != ALWAYS))
+        self._allowed = ALWAYS if violated == ALWAYS else diagrams.opposite(violated)
 
     def carry_out(self, act: _Act, when: str) -> None:
         diagrams = self._diagrams

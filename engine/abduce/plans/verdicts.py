@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from abduce.errors import Error, Span
 from abduce.language.syntax import Condition
-from abduce.logic.arithmetic import apply, choices, compare
+from abduce.logic.arithmetic import FUNCTIONS, UNAMBIGUOUS, apply, choices, compare
 from abduce.plans.conditions import is_local
 from abduce.terms import (
     COMPARISONS,
@@ -22,6 +22,7 @@ from abduce.terms import (
     args_of,
     signature,
     substitute,
+    subterms,
     text,
     unify,
     variables,
@@ -134,7 +135,10 @@ class Judge:
             return term
         if term.name == ".":
             return self.field(term.args)
-        pattern = pattern and term.name not in OPERATORS
+        if pattern and (term.name in OPERATORS or signature(term) in UNAMBIGUOUS):
+            pattern = False
+        if pattern and signature(term) in FUNCTIONS:
+            pattern = not any(isinstance(t, Struct) and t.name == "." for t in subterms(term))
         args = []
         for arg in term.args:
             if (value := self._value(arg, binding, span, pattern)) is None:

@@ -27,6 +27,7 @@ class Step:
     action: str
     status: str  # observed, assumed (it must have happened unseen) or expected (still to come)
     event: Record | None
+    args: tuple[str | None, ...]
 
 
 class Hypothesis:
@@ -97,9 +98,9 @@ class Hypothesis:
     def steps(self) -> tuple[Step, ...]:
         """Those of its likeliest plan."""
         cast = next(iter(self._plans(self._best)), None) or self._cast(self._best)
-        events = self._best.events
+        records = {node: event.record for node, event in self._best.events.items()}
         return tuple(
-            Step(cast.show(n.atom), cast.statuses[n], events[n].record if n in events else None)
+            Step(cast.show(n.atom), cast.statuses[n], records.get(n), arguments(n, cast.binding))
             for n in cast.steps
         )
 
@@ -158,4 +159,18 @@ def stories(weighed: Iterable[tuple[float, Match]]) -> list[list[tuple[float, Ma
             found.append(story := [])
             by_event.update(dict.fromkeys(match.events.values(), story))
         story.append(entry)
-    return found
+    return [_exclusive(story) if len(story) > 1 else story for story in found]
+
+
+def _exclusive(story: list[tuple[float, Match]]) -> list[tuple[float, Match]]:
+    """Beliefs add up only over matches that exclude each other, so keep those on one event.
+
+    The first of them speaks for all: it is finished if most of their belief is.
+    """
+    using = defaultdict(list)
+    for entry in story:
+        for event in entry[1].events.values():
+            using[event].append(entry)
+    kept = max(using.values(), key=lambda entries: sum(belief for belief, _ in entries))
+    finished = sum(belief if match.finished else -belief for belief, match in kept) >= -1e-12
+    return sorted(kept, key=lambda entry: entry[1].finished != finished)

@@ -18,18 +18,20 @@ from abduce.plans.methods import Call, Task
 from abduce.plans.unfolding import Node
 from abduce.recognition.matches import Match, steps_of
 from abduce.recognition.rivals import log_sum
-from abduce.terms import Term, substitute
+from abduce.terms import Signature, Term, instance, signature, substitute
 
-FEW = 16  # So many matches stay apart, and their rivalries exact.
+FEW = 64  # So many matches stay apart, and their rivalries exact.
 
 
-def merged(matches: list[Match]) -> list[Match]:
+def merged(matches: list[Match], constrained: frozenset[Signature]) -> list[Match]:
     """They must all end with the same event."""
     if len(matches) <= FEW:
         return matches
     alike = defaultdict(list)
     for match in matches:
-        alike[tuple(_future(match))].append(match)
+        steps = (step.atom for step in match.latest if signature(step.atom) in constrained)
+        past = frozenset(instance(atom, match.binding) for atom in steps) if constrained else None
+        alike[past, *_future(match)].append(match)
     return list(map(_joined, alike.values()))
 
 

@@ -140,7 +140,8 @@ class Recognizer:
             new_episode = new_period or event.episode not in (None, self._episode)
             self._check(event, new_episode)
             team = _Team() if new_episode else self._teams[event.team]
-            made = merged(list(self._matches(event, team)))
+            constrained = self._planner.library.program.constrained
+            made = merged(list(self._matches(event, team)), constrained)
         except Error as error:
             span = error.span or getattr(record, "span", None)
             raise Error(f"event {self._count + 1}: {error.message}", span, error.hint) from None

@@ -96,6 +96,15 @@ def test_exit_status(run, args, status, said):
     assert said in out + err
 
 
+def test_explanations_outlast_posteriors_that_are_cut_short(run, tmp_path):
+    kb = tmp_path / "choices.tac"
+    kb.write_text("0.1::f(1..20). g :- f(X). asp { { spare }. :- 8 { f(X) }. }")
+    status, out, err = run("explain", kb, "g", "--posterior", "--size", 5000, "--json")
+    answer = json.loads(out)
+    assert (status, answer["complete"], len(answer["explanations"])) == (3, False, 10)
+    assert "no posteriors" in err
+
+
 def test_a_name_cannot_steer_the_terminal(run, tmp_path):
     events = tmp_path / "events.csv"
     events.write_text(Path(ATTACK).read_text().replace("Dot", "\x1b[2JDot"))

@@ -41,17 +41,16 @@ def explain(options: Namespace) -> int:
     )
     shown = found[:top]
     denied = any(not parse_literal(atom, "observed").holds for atom in options.observed)
-    numbers = ["probability", "eu"]
     denied &= not any(hasattr(explanation, "plan") for explanation in shown)
-    complete = found.complete
+    numbers, complete = ["probability", "eu"], found.complete
     if options.posterior or (options.rank == "posterior" if options.rank else denied):
-        try:
-            _ = [explanation.posterior for explanation in shown]
-            numbers.insert(1, "posterior")
-        except CutShort as error:
-            complain(f"no posteriors: {error.message}")
-            complete = False
-    rows = [_described(explanation, numbers, options.why) for explanation in shown]
+        numbers.insert(1, "posterior")
+    try:
+        rows = [_described(explanation, numbers, options.why) for explanation in shown]
+    except CutShort as error:  # Only a posterior is worked out this late.
+        complain(f"no posteriors: {error.message}")
+        numbers, complete = ["probability", "eu"], False
+        rows = [_described(explanation, numbers, options.why) for explanation in shown]
     if options.json:
         emit({"explanations": rows, "complete": complete})
     elif shown:

@@ -148,8 +148,10 @@ def _check_states(library: Library) -> None:
 def _check_evidence(program: Program) -> None:
     """To take ProbLog's directive for a fact would give wrong numbers."""
     directives = {("evidence", 1), ("evidence", 2)} & program.predicates
-    directives -= {signature(a) for rule in program.rules if directives for a in rule.positive}
-    for rule in program.rules if directives else ():
+    if not directives:
+        return
+    directives -= {signature(atom) for rule in program.rules for atom in rule.positive}
+    for rule in program.rules:
         if rule.head is not None and signature(rule.head) in directives:
             subject = args_of(rule.head)[0]
             if isinstance(subject, str | Struct) and signature(subject) in program.predicates:

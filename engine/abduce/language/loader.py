@@ -27,7 +27,7 @@ def load(target: str | Path) -> Library:
     path = Path(target)
     named = isinstance(target, str) and re.fullmatch(r"[\w.]+", target) and path.suffix != ".tac"
     # A folder that merely has a library's name, such as one of match files, does not hide it.
-    own = isfile(path) or _members(path)
+    own = isfile(path) or _members(path)  # noqa: PTH113
     loader.include(_bundled(str(target), None) if named and not own else path, None)
     return loader.finish()
 
@@ -40,7 +40,7 @@ def loads(text: str) -> Library:
 
 
 def _members(folder: Path) -> list[Path]:
-    return [folder / name for name in sorted(glob("*.tac", root_dir=folder))]
+    return [folder / name for name in sorted(glob("*.tac", root_dir=folder))]  # noqa: PTH207
 
 
 def _bundled(name: str, cited_at: Span | None) -> Path:
@@ -63,7 +63,7 @@ class _Loader:
         self._open: list[Path] = []
 
     def include(self, path: Path, cited_at: Span | None) -> None:
-        if isdir(path):
+        if isdir(path):  # noqa: PTH112
             if not (members := _members(path)):
                 raise Error(f"the folder {path} has no .tac file", cited_at)
             for member in members:
@@ -118,7 +118,8 @@ class _Loader:
         # An action that a rule or a `requires` reads is also a state: that it has happened.
         read = library.program.predicates | set(map(signature, library.states()))
         for name, action in library.actions.items():
-            if signature(action.head) in read - {signature(e.state.atom) for e in action.effects}:
+            own = signature(action.head)
+            if own in read and all(signature(e.state.atom) != own for e in action.effects):
                 happened = Effect(Literal(action.head), 1.0, action.span)
                 library.actions[name] = replace(action, effects=(*action.effects, happened))
         check(library)

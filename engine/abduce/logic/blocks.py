@@ -81,15 +81,15 @@ def _asp_rule(statement: ast.AST, span: Span) -> AspRule:
         if node.ast_type == ast.ASTType.TheoryAtom:
             raise Error("an `asp` block cannot use theory atoms", span)
     plain = statement.unpool()
-    reads = frozenset(p for rule in plain for p in _predicates(_nodes(rule)))
+    atoms = [atom for rule in plain for atom in _atoms(rule)]
+    reads = _predicates(atoms)
     for name, _ in reads:
         if name.startswith("_"):
             raise Error("names that start with `_` belong to the engine", span.at(name))
-    derives = frozenset(p for rule in plain for p in _predicates(_nodes(rule.head, "condition")))
+    derives = _predicates(atom for rule in plain for atom in _atoms(rule.head, "condition"))
     looks = frozenset(
         (atom.name, len(atom.arguments), position)
-        for rule in plain
-        for atom in _atoms(_nodes(rule))
+        for atom in atoms
         for position, argument in enumerate(atom.arguments)
         if str(argument) != "_"
     )
@@ -117,10 +117,11 @@ def _nodes(root: ast.AST, skipped: str = "") -> Iterator[ast.AST]:
                 stack += [child] if isinstance(child, ast.AST) else child
 
 
-def _atoms(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+def _atoms(root: ast.AST, skipped: str = "") -> Iterator[ast.AST]:
+    nodes = _nodes(root, skipped)
     symbols = (node.symbol for node in nodes if node.ast_type == ast.ASTType.SymbolicAtom)
     return (symbol for symbol in symbols if symbol.ast_type == ast.ASTType.Function)
 
 
-def _predicates(nodes: Iterable[ast.AST]) -> Iterator[Signature]:
-    return ((atom.name, len(atom.arguments)) for atom in _atoms(nodes))
+def _predicates(atoms: Iterable[ast.AST]) -> frozenset[Signature]:
+    return frozenset((atom.name, len(atom.arguments)) for atom in atoms)

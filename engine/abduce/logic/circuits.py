@@ -38,10 +38,5 @@ def satisfied(gates: Sequence[Gate], inputs: Mapping[int, int], diagrams: Diagra
         if {-literal for atom in component for literal in literals(atom)} & {*component}:
             return None
         holds.update((atom, inputs.get(atom, NEVER)) for atom in component)
-        again = True
-        while again:
-            again = False
-            for atom in component:
-                if (wider := diagrams.either(holds[atom], *map(fires, index[atom]))) != holds[atom]:
-                    holds[atom], again = wider, len(component) > 1
+        diagrams.settle(component, holds, lambda atom: map(fires, index[atom]))
     return diagrams.opposite(holds[VIOLATED])

@@ -12,14 +12,16 @@ to a diagram costs one node however long the chain that it ends.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 from abduce.logic.budget import Meter
 
 NEVER, ALWAYS = 0, 1
+
+T = TypeVar("T")
 
 
 class Diagrams:
@@ -54,11 +56,23 @@ class Diagrams:
             self.meter.check(len(sums))
             left -= weight
             earlier, sums = sums, {}
+            sides = (weight, diagram), (0, self.opposite(diagram))
             for total, where in earlier.items():
-                for gain, side in ((weight, diagram), (0, self.opposite(diagram))):
+                for gain, side in sides:
                     if (after := min(needed, total + gain)) + left >= needed:
                         sums[after] = self.either(sums.get(after, NEVER), self.both(where, side))
         return sums.get(needed, NEVER)
+
+    def settle(
+        self, component: Sequence[T], holds: dict[T, int], ways: Callable[[T], Iterable[int]]
+    ) -> None:
+        """Widen where each member holds by its ways, which read `holds`, until none adds more."""
+        again = True
+        while again:
+            again = False
+            for member in reversed(component):
+                if (wider := self.either(holds[member], *ways(member))) != holds[member]:
+                    holds[member], again = wider, len(component) > 1
 
     def opposite(self, diagram: int) -> int:
         opposites = self._opposites

@@ -34,6 +34,10 @@ Instance = tuple[int, tuple[tuple[Var, Term], ...]]  # a rule's number, and its 
 _FAILED = "#failed"
 
 
+def _failure(values: Iterable[Term]) -> Struct | None:
+    return next((v for v in values if isinstance(v, Struct) and v.name == _FAILED), None)
+
+
 def instances(
     program: Program, facts: Iterable[Atom], wanted: Iterable[Atom], any_atom: bool, meter: Meter
 ) -> Iterator[Instance]:
@@ -62,9 +66,8 @@ def instances(
     for number, (names, arity) in reported.items():
         rule = program.rules[number]
         for values, certain in () if rule.ground else grounder.instances(f"i{number}", arity):
-            for value in values[len(names) :]:
-                if isinstance(value, Struct) and value.name == _FAILED:
-                    raise writer.failures[value.args[0]]
+            if arity > len(names) and (failed := _failure(values[len(names) :])):
+                raise writer.failures[failed.args[0]]
             if rule.negated and not certain:
                 hint = "say what may hold with `abducible`, and what may not with a constraint"
                 raise Error("this `not` depends on its own conclusion", rule.span.at("not"), hint)
@@ -132,8 +135,7 @@ class _Writer:
             return
 
         def holds(left: Term, right: Term) -> list[Term]:
-            failed = any(isinstance(v, Struct) and v.name == _FAILED for v in (left, right))
-            return [1] if failed or compare(test.name, left, right) else []
+            return [1] if _failure((left, right)) or compare(test.name, left, right) else []
 
         yield f"1 = {self._call(span, holds, sides)}"
 
@@ -141,8 +143,8 @@ class _Writer:
         names = variables(term)
 
         def values(*known: Term) -> Sequence[Term]:
-            if failed := [v for v in known if isinstance(v, Struct) and v.name == _FAILED]:
-                return failed[:1]
+            if failed := _failure(known):
+                return [failed]
             try:
                 return choices(rename(term, dict(zip(names, known, strict=True))), span)
             except Error as error:

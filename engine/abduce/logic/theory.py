@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from abduce.errors import Span
@@ -71,12 +72,10 @@ class Theory:
     def _neighbours(self) -> dict[str, list[str]]:
         links: dict[str, list[str]] = defaultdict(list)
         for head, body, _ in self.clauses:
-            first, *rest = [s for s in (head, *body) if s != FALSE and s not in self.facts] or [
-                head
-            ]
-            links[first] += rest
-            for symbol in rest:
-                links[symbol].append(first)
+            uncertain = [s for s in (head, *body) if s != FALSE and s not in self.facts]
+            for one, other in pairwise(uncertain):
+                links[one].append(other)
+                links[other].append(one)
         return dict(links)
 
     def constraints_on(self, symbols: Iterable[str]) -> list[Clause]:

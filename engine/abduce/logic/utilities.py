@@ -23,8 +23,11 @@ class Utilities:
         for symbol in theory.possible if ("utility", 2) in program.predicates else ():
             match theory.atoms.get(symbol):
                 case Struct("utility", (derived, worth)):
-                    certain = symbol in theory.facts and isinstance(worth, int | float) and worth
-                    if certain is False or self._exact.setdefault(derived, certain) != worth:
+                    if not (
+                        symbol in theory.facts
+                        and isinstance(worth, int | float)
+                        and self._exact.setdefault(derived, worth) == worth
+                    ):
                         clause = theory.possible[symbol]
                         message = f"`{text(derived)}` needs one number as its utility"
                         hint = "a rule for a utility can read only facts"

@@ -46,7 +46,7 @@ class Worlds:
     ) -> dict[str, int]:
         """Where each symbol holds: where `own` says that it does, and where clauses derive it."""
         index = self.theory.by_head if index is None else index
-        both, either = self.diagrams.both, self.diagrams.either
+        both = self.diagrams.both
         holds: dict[str, int] = {}
         beneath = below(index)
 
@@ -54,15 +54,12 @@ class Worlds:
             """Leaves last, so that a rule's chances stand next to each other in the diagrams."""
             return sorted(beneath(symbol), key=lambda premise: premise not in index)
 
+        def ways(symbol: str) -> list[int]:
+            return [both(*map(holds.__getitem__, c.body)) for c in index.get(symbol, ())]
+
         for component in components(symbols, premises):
             holds.update((symbol, own(symbol)) for symbol in component)
-            again = True
-            while again:
-                again = False
-                for symbol in reversed(component):
-                    ways = [both(*map(holds.__getitem__, c.body)) for c in index.get(symbol, ())]
-                    if (wider := either(holds[symbol], *ways)) != holds[symbol]:
-                        holds[symbol], again = wider, len(component) > 1
+            self.diagrams.settle(component, holds, ways)
         return holds
 
     def probability(self, diagram: int, given: int = ALWAYS) -> float:

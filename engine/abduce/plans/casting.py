@@ -81,7 +81,7 @@ class Cast:
         """The actions in the evidence that are not its steps."""
         return [e for e in (*self.done, *self.doing) if not isinstance(e, Node | Literal)]
 
-    @property
+    @cached_property
     def share(self) -> float:
         """The prior of its choices."""
         return math.prod(branch.method.share for branch in branches(self.route))
@@ -110,9 +110,13 @@ class Cast:
         return arguments(self.root, self.binding)
 
 
+def bound_arguments(node: Node, binding: Binding) -> list[Term | None]:
+    args = [substitute(arg, binding) for arg in args_of(node.atom)]
+    return [None if isinstance(arg, Var) else arg for arg in args]
+
+
 def arguments(node: Node, binding: Binding) -> tuple[str | None, ...]:
-    args = args_of(instance(node.atom, binding))
-    return tuple(None if isinstance(arg, Var) else plain(arg) for arg in args)
+    return tuple(None if arg is None else plain(arg) for arg in bound_arguments(node, binding))
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from abduce.errors import Conflict, CutShort
-from abduce.language.syntax import Library
+from abduce.language.syntax import Condition, Library
 from abduce.logic.budget import Budget, Meter
 from abduce.logic.explanations import Ranking
 from abduce.logic.memo import Memo
@@ -39,6 +39,7 @@ from abduce.terms import (
 )
 
 LIKELIEST = 64  # how many completions of a hypothesis count towards its expected utility
+_NO_FIT = -1, False
 
 Observed = frozenset[Literal]
 
@@ -82,16 +83,18 @@ class Planner:
         root = self.roots[name_of(goal)]
         start = dict(zip(variables(root.atom), args_of(goal), strict=False))  # a bare name: none
         unfolded = Unfolded(root, budget.depth + len(seen), meter)
+
+        def cast_plans(required: Sequence[Atom]) -> tuple[list[Cast], list[tuple[int, bool]], bool]:
+            routes = unfolded.routes(required, backend)
+            return self._casts(root, routes, start, seen, (), observed, meter)
+
         # The observations prune the search, unless no plan has all that fit somewhere, in order.
         ideal = len(unfolded.fitting(seen)), True
-        attempts = []
-        for required in (seen, ()) if seen else [()]:
-            routes = unfolded.routes(required, backend)
-            attempts.append(self._casts(root, routes, start, seen, (), observed, meter))
-            if ideal in attempts[-1][1]:
-                break
-        casts, scores, _ = max(reversed(attempts), key=lambda a: max(a[1], default=(-1, False)))
-        complete = attempts[-1][2]
+        casts, scores, complete = cast_plans(seen)
+        if seen and ideal not in scores:
+            others, their_scores, complete = cast_plans(())
+            if max(their_scores, default=_NO_FIT) >= max(scores, default=_NO_FIT):
+                casts, scores = others, their_scores
         best = max(scores, default=None)
         casts = [cast for cast, score in zip(casts, scores, strict=True) if score == best]
         plans = self._assessed(casts, meter)
@@ -217,14 +220,19 @@ class Planner:
             (instance(step.atom, cast.binding), False) in observed for step in cast.steps
         ):
             return False
-        judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
-        if any(judge.verdict(condition) is False for condition in cast.conditions):
+        if any(verdict is False for _, verdict in self._verdicts(cast, observed)):
             return False
         return self.consistent(cast.steps, cast.binding, observed)
 
     def _undecided(self, cast: Cast, observed: Observed) -> tuple[str, ...]:
+        return tuple(
+            c.span.text for c, verdict in self._verdicts(cast, observed) if verdict is None
+        )
+
+    def _verdicts(self, cast: Cast, observed: Observed) -> Iterator[tuple[Condition, bool | None]]:
+        """With no events, every field is unknown."""
         judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
-        return tuple(c.span.text for c in cast.conditions if judge.verdict(c) is None)
+        return ((condition, judge.verdict(condition)) for condition in cast.conditions)
 
     def consistent(self, steps: Iterable[Node], binding: Binding, observed: Observed) -> bool:
         constrained = self.library.program.constrained

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from abduce.language.syntax import Action
 from abduce.logic.rules import Literal
+from abduce.logic.theory import reachable
 from abduce.plans.methods import Call, Method, Task
 from abduce.terms import Binding, Term, Var, args_of, rename, renamed, text, variables
 
@@ -43,6 +44,17 @@ class Node:
     @cached_property
     def symbol(self) -> str:
         return f"{text(self.atom)}@{'.'.join(str(n + 1) for n in self.position)}"
+
+    @cached_property
+    def timed(self) -> bool:
+        """Whether some `within` in it counts from the start of the step before."""
+
+        def inside(call: Call) -> list[Call]:
+            methods = call.target.methods if isinstance(call.target, Task) else []
+            return [part for method in methods for part in method.calls]
+
+        calls = reachable([self.call], inside)
+        return any(deadline.label is None for call in calls for deadline in call.deadlines)
 
     def upwards(self) -> Iterator[Node]:
         """This node, and those that it is a part of."""

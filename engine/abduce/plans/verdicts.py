@@ -28,9 +28,8 @@ from abduce.terms import (
     variables,
 )
 
-_Solutions = list[
-    tuple[Binding, bool]
-]  # each way in which a formula may hold, and if it surely does
+# Each way in which a formula may hold, and whether it surely does.
+_Solutions = list[tuple[Binding, bool]]
 
 
 class Facts:

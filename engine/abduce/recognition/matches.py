@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from abduce.errors import Span
 from abduce.language.syntax import Condition
-from abduce.plans.casting import distinct, enter
+from abduce.plans.casting import bound_arguments, distinct, enter
 from abduce.plans.unfolding import Branch, Leave, Node, Route
 from abduce.plans.verdicts import Facts, Judge
 from abduce.recognition.events import Event
@@ -128,9 +128,7 @@ class Match:
             self.pending += branch.conditions
         if not distinct(self.roles, self.binding):
             return None
-        root = self.after.root
-        args = [substitute(arg, self.binding) for arg in args_of(root.atom)]
-        self.story = (root, *[None if isinstance(arg, Var) else arg for arg in args])
+        self.story = (self.after.root, *bound_arguments(self.after.root, self.binding))
         if self.pending:
             judge, undecided = Judge(self.binding, self._field, facts), []
             for condition in self.pending:

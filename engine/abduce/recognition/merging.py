@@ -10,11 +10,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
-from abduce.logic.theory import reachable
 from abduce.plans.conditions import LABEL
-from abduce.plans.methods import Call, Task
 from abduce.plans.unfolding import Node
 from abduce.recognition.matches import Match, steps_of
 from abduce.recognition.rivals import log_sum
@@ -50,7 +47,6 @@ def _future(match: Match) -> Iterator[Hashable]:
 
     first = next(iter(match.events.values()))
     yield from (match.story, match.finished, first, frozenset(c.span for c in match.pending))
-    timed = _is_timed(match.after.root.call)
     for node in () if match.finished else match.after.upwards():
         branch = node.parent
         if branch and (branch.method.fresh or node is not branch.children[-1]):
@@ -58,16 +54,5 @@ def _future(match: Match) -> Iterator[Hashable]:
             for variable in branch.method.fresh:
                 name = branch.names[variable]
                 yield extent(name) if variable.scope == LABEL else substitute(name, match.binding)
-            if timed:
+            if match.after.root.timed:
                 yield match.events.get(steps_of(node, match.route)[0])
-
-
-@lru_cache(1024)
-def _is_timed(tactic: Call) -> bool:
-    """Whether some `within` counts from the start of the step before, which may be a repeat."""
-
-    def inside(call: Call) -> list[Call]:
-        methods = call.target.methods if isinstance(call.target, Task) else []
-        return [part for method in methods for part in method.calls]
-
-    return any(d.label is None for call in reachable([tactic], inside) for d in call.deadlines)

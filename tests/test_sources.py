@@ -93,3 +93,10 @@ def test_a_table_is_known_by_its_header_and_an_atom_may_nest(tmp_path):
 def test_the_word_action_does_not_make_a_list_of_atoms_a_table(tmp_path):
     events = read(tmp_path, "a.txt", "% time, action, who\nset(mode, action,\n on)")
     assert events == [{"action": "set", "args": ["mode", "action", "on"]}]
+    assert read(tmp_path, "a.txt", "set(a, action, 1, 1, b)")[0]["args"] == [
+        "a",
+        "action",
+        1,
+        1,
+        "b",
+    ]

@@ -38,8 +38,7 @@ def events_in(source: Source) -> Iterator[Record]:
     named = name.endswith((".csv", ".tsv"))
     if not named and re.match(r"\s*[\[{]", source.text):
         return _json(source)
-    header = _header(source)
-    if header and (named or all(re.fullmatch(r"\w*", column) for column in header[2])):
+    if header := _header(source, named):
         return _table(source, *header)
     if named:
         hint = "name the columns in a header row: action, time, team, and the action's parameters"
@@ -154,15 +153,18 @@ def _table(source: Source, first: int, delimiter: str, header: list[str]) -> Ite
             yield _located(fields, *place)
 
 
-def _header(source: Source) -> tuple[int, str, list[str]] | None:
-    """The first line with a column called `action`, which also tells the delimiter."""
+def _header(source: Source, named: bool) -> tuple[int, str, list[str]] | None:
+    """The first line with a column called `action`, which also tells the delimiter.
+
+    In a file not named as a table, its columns must be plain words, or an atom could pass for it.
+    """
     for number, line in enumerate(islice(_LINE.finditer(source.text), 20)):
         for delimiter in ",;\t|":
             cells = next(
                 csv.reader([line[0][:65536]], delimiter=delimiter, skipinitialspace=True), []
             )
             header = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
-            if "action" in header:
+            if "action" in header and (named or re.fullmatch(r"\w*", "".join(header))):
                 for name in (name for name in header if name and header.count(name) > 1):
                     raise Error(f"two columns are called `{name}`", Span(source, *line.span()))
                 return number, delimiter, header

@@ -18,8 +18,8 @@ from abduce.logic.proofs import Proof
 if TYPE_CHECKING:
     from abduce.plans.utility import Plan
     from abduce.recognition.hypotheses import Hypothesis
-    from abduce.recognition.recogniser import Recognizer
     from abduce.sources import read_events
+    from abduce.watcher import Recognizer
 
 __all__ = [
     "Budget",
@@ -42,7 +42,7 @@ __all__ = [
 _ON_DEMAND = {
     "Hypothesis": "recognition.hypotheses",
     "Plan": "plans.utility",
-    "Recognizer": "recognition.recogniser",
+    "Recognizer": "watcher",
     "read_events": "sources",
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
 from abduce.errors import Error, suggest
 from abduce.language import loader
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from abduce.plans.utility import Plan
     from abduce.recognition.events import Record
     from abduce.recognition.hypotheses import Hypothesis
-    from abduce.recognition.recogniser import Index, Recognizer
+    from abduce.recognition.recogniser import Index, Settings
+    from abduce.watcher import Recognizer
 
 Atoms: TypeAlias = str | Iterable[str]
 BACKENDS = ("generator", "asp")
@@ -47,31 +48,31 @@ class KnowledgeBase:
     """Atoms are given as text: `"wet"`, `"pass(7, 9)"`, `"not alarm"`."""
 
     def __init__(self, library: Library) -> None:
-        self._library = library
-        self._reasoner = Reasoner(library.program)
+        self.library = library
+        self.reasoner = Reasoner(library.program)
         if library.definitions:
-            _ = self._planner  # Mistakes in tactics should show when the file is loaded.
+            _ = self.planner  # Mistakes in tactics should show when the file is loaded.
 
     @cached_property
-    def _planner(self) -> Planner:
+    def planner(self) -> Planner:
         from abduce.plans.planner import Planner
 
-        return Planner(self._library, self._reasoner)
+        return Planner(self.library, self.reasoner)
 
     @cached_property
-    def _index(self) -> Index:
+    def index(self) -> Index:
         from abduce.recognition.recogniser import Index
 
-        self._reasoner.check(frozenset(), Meter(_DEFAULT))
-        return Index(self._planner)
+        self.reasoner.check(frozenset(), Meter(_DEFAULT))
+        return Index(self.planner)
 
     @property
     def actions(self) -> tuple[str, ...]:
-        return tuple(sorted(self._library.actions))
+        return tuple(sorted(self.library.actions))
 
     @property
     def tactics(self) -> tuple[str, ...]:
-        return tuple(self._planner.roots)
+        return tuple(self.planner.roots)
 
     def explain(
         self,
@@ -95,11 +96,11 @@ class KnowledgeBase:
                 raise Error("`any_atom` does not apply to a tactic: its steps are what is assumed")
             seen, states = self._sightings(evidence)
             if not tolerant:
-                self._planner.check(seen, states, budget)
-            found = self._planner.explain(tactic, seen, states, backend, rank or "eu", budget)
+                self.planner.check(seen, states, budget)
+            found = self.planner.explain(tactic, seen, states, backend, rank or "eu", budget)
             return Ranking(found.items[:top], found.complete)
         query = Query(self._goal(goals), self._observed(evidence), any_atom, tolerant, backend)
-        return self._reasoner.explain(query, top, rank, budget)
+        return self.reasoner.explain(query, top, rank, budget)
 
     def stream(
         self,
@@ -111,7 +112,7 @@ class KnowledgeBase:
         budget: Budget = _DEFAULT,
     ) -> Iterator[Explanation]:
         """The explanations by falling probability, each found only when it is asked for."""
-        return self._reasoner.stream(self._query(goal, observed, any_atom, tolerant), budget)
+        return self.reasoner.stream(self._query(goal, observed, any_atom, tolerant), budget)
 
     def count(
         self,
@@ -131,19 +132,17 @@ class KnowledgeBase:
                 goal, observed, any_atom=any_atom, tolerant=tolerant, backend=backend, budget=budget
             )
             return len(plans.whole("plans"))
-        return self._reasoner.count(
-            self._query(goal, observed, any_atom, tolerant, backend), budget
-        )
+        return self.reasoner.count(self._query(goal, observed, any_atom, tolerant, backend), budget)
 
     def probability(self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT) -> float:
         """P(goal | observed, no constraint violated), exactly."""
-        return self._reasoner.weighing(self._query(goal, observed), budget).goal_probability()
+        return self.reasoner.weighing(self._query(goal, observed), budget).goal_probability()
 
     def posteriors(
         self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT
     ) -> dict[str, float]:
         """P(assumption | goal, observed) for each assumption that bears on them, highest first."""
-        return self._reasoner.weighing(self._query(goal, observed), budget).posteriors()
+        return self.reasoner.weighing(self._query(goal, observed), budget).posteriors()
 
     def evaluate(
         self,
@@ -160,34 +159,34 @@ class KnowledgeBase:
         )
         states = self._observed(_parsed(observed, "observed"))
         for atom, _ in states:
-            if name_of(atom) in self._library.actions:
+            if name_of(atom) in self.library.actions:
                 raise Error(
                     f"`{text(atom)}` is an action, not a state", hint="give it as done or doing"
                 )
-        self._planner.check([*past, *present], states, budget)
-        return self._planner.evaluate(past, present, states, budget)
+        self.planner.check([*past, *present], states, budget)
+        return self.planner.evaluate(past, present, states, budget)
 
-    def recognizer(self) -> Recognizer:
+    def recognizer(self, **settings: Unpack[Settings]) -> Recognizer:
         """A new recogniser, to be given events one at a time."""
-        from abduce.recognition.recogniser import Recognizer
+        from abduce.watcher import Recognizer
 
-        return Recognizer(self._index)
+        return Recognizer(self.index, **settings)
 
-    def scan(self, events: Iterable[Record], *, min_belief: float = 0.5) -> Ranking[Hypothesis]:
+    def scan(
+        self, events: Iterable[Record], *, min_belief: float = 0.5, **settings: Unpack[Settings]
+    ) -> Ranking[Hypothesis]:
         """Each finished occurrence of a tactic, once, in the order in which they began."""
-        if not 0 <= min_belief <= 1:
-            raise Error(f"the belief {min_belief} is outside 0..1")
-        return self.recognizer().scan(events, min_belief)
+        return self.recognizer(**settings).scan(events, min_belief)
 
     def missing_fields(self, events: Iterable[Record]) -> list[str]:
         """The fields that tactics read but none of these events has. All would be unknown."""
-        return self._index.missing_fields(events)
+        return self.index.missing_fields(events)
 
     def clauses(self, *, primes: bool = False, budget: Budget = _DEFAULT) -> str:
         """The Horn clauses that the rules, actions and tactics become, or a prime for each."""
         from abduce.plans.listing import listing
 
-        return listing(self._planner.compiled, self._reasoner.theory(Meter(budget)), primes)
+        return listing(self.planner.compiled, self.reasoner.theory(Meter(budget)), primes)
 
     def asp(
         self,
@@ -204,11 +203,11 @@ class KnowledgeBase:
         meter, goals = Meter(budget), _parsed(goal, "goal")
         if tactic := self._tactic(goals):
             seen, _ = self._sightings(_parsed(observed, "observed"))
-            return Translation(self._planner.question(tactic, seen, budget), (), meter).program()
+            return Translation(self.planner.question(tactic, seen, budget), (), meter).program()
         evidence = self._observed(_parsed(observed, "observed"))
         query = Query(self._goal(goals) if goals else (), evidence, any_atom, tolerant)
-        question = self._reasoner.question(query, meter)
-        return Translation(question, self._library.program.asp, meter).program()
+        question = self.reasoner.question(query, meter)
+        return Translation(question, self.library.program.asp, meter).program()
 
     def _query(
         self,
@@ -223,13 +222,13 @@ class KnowledgeBase:
 
     def _tactic(self, goals: list[Literal]) -> Atom | None:
         """The goal, if it is a tactic. A bare name leaves every role open."""
-        definitions = self._library.definitions
+        definitions = self.library.definitions
         for atom in _positive(goals, "goal"):
             if name_of(atom) in definitions and definitions[name_of(atom)][0].kind == "tactic":
                 if len(goals) > 1:
                     raise Error(f"the tactic `{name_of(atom)}` must be the only goal")
                 if not isinstance(atom, str):
-                    check_call(atom, self._library, None)
+                    check_call(atom, self.library, None)
                 return atom
         return None
 
@@ -238,7 +237,7 @@ class KnowledgeBase:
             raise Error("there is no goal", hint="name one or more atoms to explain")
         for atom in _positive(goals, "goal"):
             self._check_ground(atom)
-            if signature(atom) not in self._library.program.predicates and self._library.actions:
+            if signature(atom) not in self.library.program.predicates and self.library.actions:
                 hint = "explain a tactic, or use `evaluate` for the chances of its outcomes"
                 raise Error(f"no rule or prior is about `{name_of(atom)}`", hint=hint)
         return tuple(atom for atom, _ in goals)
@@ -250,7 +249,7 @@ class KnowledgeBase:
         return frozenset(observed)
 
     def _check_ground(self, atom: Atom) -> None:
-        self._library.check_known(atom)
+        self.library.check_known(atom)
         for variable in variables(atom):
             hint = (
                 f"only a tactic can have variables here; a name goes in quotes: '{variable.name}'"
@@ -262,10 +261,10 @@ class KnowledgeBase:
     def _actions(self, atoms: list[Atom]) -> list[Atom]:
         """Actions that were seen. A `_` is somebody unknown, and a different one each time."""
         for atom in atoms:
-            if name_of(atom) not in self._library.actions:
-                hint = suggest(name_of(atom), self._library.actions)
+            if name_of(atom) not in self.library.actions:
+                hint = suggest(name_of(atom), self.library.actions)
                 raise Error(f"`{name_of(atom)}` is not an action", hint=hint)
-            check_call(atom, self._library, None)
+            check_call(atom, self.library, None)
             self._check_ground(renamed(atom, {v: 0 for v in variables(atom) if v.name == "_"}))
         return [
             renamed(atom, {v: Var("_", (v, n)) for v in variables(atom)})
@@ -274,7 +273,7 @@ class KnowledgeBase:
 
     def _sightings(self, evidence: list[Literal]) -> tuple[list[Atom], frozenset[Literal]]:
         """The actions that were seen, in order, and all other observations."""
-        seen = [a for a, holds in evidence if holds and name_of(a) in self._library.actions]
+        seen = [a for a, holds in evidence if holds and name_of(a) in self.library.actions]
         rest = self._observed(e for e in evidence if e.atom not in seen or not e.holds)
         return self._actions(seen), rest
 

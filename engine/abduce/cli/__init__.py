@@ -7,10 +7,14 @@ import io
 import os
 import sys
 import threading
+from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
-from abduce.cli.options import parser
+from abduce.cli import commands
+from abduce.cli.options import Commands
 from abduce.cli.output import BAD_INPUT, CUT_SHORT, complain
 from abduce.errors import CutShort, Error
 
@@ -22,6 +26,13 @@ def run() -> NoReturn:
     if threading.active_count() > 1:  # Do not wait for a grounder that a budget left behind.
         os._exit(status)
     sys.exit(status)
+
+
+def parser() -> ArgumentParser:
+    declared = Commands()
+    for path in sorted(Path(commands.__file__).parent.glob("[a-z]*.py")):
+        import_module(f"{commands.__name__}.{path.stem}").declare(declared)
+    return declared.parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,29 +4,38 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise, product
 from typing import Any, NamedTuple, TypeAlias
 
 from lark import Token, Transformer, v_args
 from lark.tree import Meta
 
-from abduce.errors import Error, Source, Span
+from abduce.errors import Error, Source, Span, suggest
 from abduce.language.clauses import AT_LEAST, CONNECTIVES, as_atom, plain_rules, rules
 from abduce.language.syntax import (
     Action,
+    Block,
     Condition,
     Content,
     Define,
     Definition,
     Effect,
     Either,
+    Entry,
     Group,
+    Mirror,
     Repeat,
     Step,
+    Type,
+    Typed,
     Use,
+    Value,
     Window,
+    Without,
 )
 from abduce.logic.arithmetic import LARGEST, compute, is_arithmetic
 from abduce.logic.rules import AspRule, Chance, Literal, Rule, Utility, probability
+from abduce.logic.theory import reachable
 from abduce.terms import (
     OPERATORS,
     RESERVED,
@@ -41,7 +50,7 @@ from abduce.terms import (
     variables,
 )
 
-Statement: TypeAlias = Use | Rule | AspRule | Utility | Action | Definition | Define
+Statement: TypeAlias = Use | Rule | AspRule | Utility | Type | Action | Definition | Define | Block
 
 BY_CHANCE = 0.1  # how often a `where` holds for stray events, unless it says
 MOST_ROUNDS = 1000
@@ -55,17 +64,32 @@ class _Setting(NamedTuple):
     span: Span
 
 
+class _Before(NamedTuple):
+    chain: tuple[tuple[str, ...], ...]
+    span: Span
+
+
+class _During(NamedTuple):
+    label: str
+
+
+class _Lasting(Window):
+    pass
+
+
 @v_args(meta=True, inline=True)
 class Builder(Transformer[Token, Any]):
     def __init__(self, source: Source) -> None:
         super().__init__(visit_tokens=False)
         self.source = source
         self.whole = Span(source, 0, len(source.text))
+        self._typed: list[Typed] = []  # those met since the last action or definition
 
     def _span(self, part: Any) -> Span:
         return Span(self.source, part.start_pos, part.end_pos)
 
     def start(self, _: Meta, *parts: Any) -> list[Statement]:
+        self._types(Span(self.source, len(self.source.text), len(self.source.text)))
         statements: list[Statement] = []
         for part in parts:
             plain = isinstance(part, Token)
@@ -189,11 +213,37 @@ class Builder(Transformer[Token, Any]):
 
     # Actions
 
+    def type(
+        self, meta: Meta, name: str, parents: tuple[str, ...] | None, members: tuple[Term, ...]
+    ) -> list[Type]:
+        span = self._span(meta)
+        for variable in variables(*members or ()):
+            hint = f"if `{variable.name}` is a name, quote it: '{variable.name}'"
+            raise Error("a type's members cannot be variables", span.at(variable.name), hint)
+        return [Type(name, parents or (), members or (), span)]
+
+    def names(self, _: Meta, *names: Any) -> tuple[Any, ...]:
+        return names
+
+    members = names
+
+    def typed(self, meta: Meta, word: Token, name: str) -> Var:
+        self._typed.append(Typed(self.variable(None, word), name, self._span(meta)))
+        return self._typed[-1].variable
+
+    def _types(self, owner: Span) -> tuple[Typed, ...]:
+        found, self._typed = tuple(self._typed), []
+        if found and found[0].span.start < owner.start:
+            hint = "in a rule, use a fact in the body"
+            raise Error("only actions, tactics and phases have types", found[0].span, hint)
+        return found
+
     def action(self, meta: Meta, head: Term, *items: Any) -> list[Action]:
         span = self._span(meta)
         requires = tuple(state for item in items if isinstance(item, list) for state in item)
         effects = tuple(item for item in items if isinstance(item, Effect))
         settings = _settings(items, "an action", "succeeds", "seen", "background")
+        settings["types"] = self._types(span)
         return [Action(as_atom(head, span), span, requires, effects, **settings)]
 
     def requires(self, meta: Meta, formula: Term) -> list[Literal]:
@@ -229,9 +279,10 @@ class Builder(Transformer[Token, Any]):
 
     def _definition(self, meta: Meta, kind: str, head: Term, *items: Any) -> list[Definition]:
         span = self._span(meta)
-        extra = ("prior", "overlapping") if kind == "tactic" else ()
+        extra = ("prior", "overlapping", "spans", "mirror") if kind == "tactic" else ()
         settings = _settings(items, f"a {kind}", "weight", "roles", *extra)
         body = _group(items, span, settings.pop("weight", 1.0))
+        settings["types"] = self._types(span)
         return [Definition(kind, as_atom(head, span), body, span, **settings)]
 
     def prior(self, meta: Meta, value: Term) -> _Setting:
@@ -250,6 +301,20 @@ class Builder(Transformer[Token, Any]):
     def overlapping(self, meta: Meta) -> _Setting:
         return _Setting("overlapping", True, self._span(meta))
 
+    def spans(self, meta: Meta, count: Token, unit: Token) -> _Setting:
+        if unit not in ("episode", "episodes") or not (episodes := self._whole_number(count)):
+            raise Error(
+                "expected a number of episodes", self._span(meta), "as in `spans 2 episodes.`"
+            )
+        return _Setting("spans", episodes, self._span(meta))
+
+    def mirror(self, meta: Meta, fields: tuple[str, ...], about: Term) -> _Setting:
+        span = self._span(meta)
+        return _Setting("mirror", Mirror(fields, _number(about, span)), span)
+
+    def before(self, meta: Meta, *chain: tuple[str, ...]) -> _Before:
+        return _Before(chain, self._span(meta))
+
     def where(self, meta: Meta, chance: Token | None, formula: Term) -> Condition:
         span = self._span(meta)
         value = BY_CHANCE if chance is None else probability(self.number(None, chance), span)
@@ -263,16 +328,63 @@ class Builder(Transformer[Token, Any]):
     def either(self, _: Meta, *groups: Group) -> Either:
         return Either(groups)
 
+    def any_order(self, meta: Meta, *items: Any) -> Group:
+        group = self.group(meta, *(item for item in items if not isinstance(item, _Before)))
+        places = {label: n for n, step in enumerate(group.steps) for label in step.labels}
+        later: dict[int, set[int]] = {n: set() for n in range(len(group.steps))}
+        for chain, span in (item for item in items if isinstance(item, _Before)):
+            for label in (label for labels in chain for label in labels if label not in places):
+                hint = suggest(label, places, "label a step, as in `wash: rinse(Cup).`")
+                raise Error(
+                    f"no step of this `any_order` has the label `{label}`", span.at(label), hint
+                )
+            for first, second in (pair for link in pairwise(chain) for pair in product(*link)):
+                if places[first] in reachable([places[second]], later.__getitem__):
+                    raise Error(f"`{first}` would have to come before itself", span.at(first))
+                later[places[first]].add(places[second])
+        return replace(group, before=tuple((a, b) for a in later for b in sorted(later[a])))
+
+    def during(self, _: Meta, label: str) -> _During:
+        return _During(label)
+
+    def lasting(self, meta: Meta, amount: Token, unit: Token) -> _Lasting:
+        return _Lasting(*self.window(meta, amount, unit, None))
+
     def window(self, meta: Meta, amount: Token, unit: Token, label: str | None) -> Window:
         if unit not in _SECONDS:
             raise Error(f"`{unit}` is not a unit of time", self._span(unit), "use ms, s, min or h")
         return Window(self.number(None, amount) * _SECONDS[unit], label, self._span(meta))
 
-    def timed(self, meta: Meta, content: Content, *windows: Window) -> Step:
+    def timed(self, meta: Meta, content: Content, *limits: Window | _During) -> Step:
         span = self._span(meta)
         if not isinstance(content, Group | Either):
             content = _computed(content, span)  # type: ignore[arg-type]
-        return Step(content, span, windows=windows)
+        windows = tuple(limit for limit in limits if type(limit) is Window)
+        during = [limit.label for limit in limits if isinstance(limit, _During)]
+        lasting = [limit for limit in limits if isinstance(limit, _Lasting)]
+        for word, given in ("during", during), ("for", lasting):
+            if len(given) > 1:
+                raise Error(f"`{word}` is given twice", span.at(word), "keep one")
+        return Step(
+            content,
+            span,
+            windows=windows,
+            during=next(iter(during), None),
+            lasting=next(iter(lasting), None),
+        )
+
+    def failed(self, meta: Meta, step: Step) -> Step:
+        return replace(step, success=False, span=self._span(meta))
+
+    def attempt(self, meta: Meta, step: Step) -> Step:
+        return replace(step, success=None, span=self._span(meta))
+
+    def opponent(self, meta: Meta, step: Step) -> Step:
+        return replace(step, opponent=not step.opponent, span=self._span(meta))
+
+    def without(self, meta: Meta, step: Step) -> Step:
+        absent = Without(replace(step, lasting=None), step.lasting and step.lasting.seconds)
+        return Step(absent, self._span(meta))
 
     def labelled(self, meta: Meta, label: str, step: Step) -> Step:
         return replace(step, labels=(label, *step.labels), span=self._span(meta))
@@ -297,6 +409,27 @@ class Builder(Transformer[Token, Any]):
 
     def define(self, meta: Meta, head: Term, formula: Term) -> list[Define]:
         return [Define(as_atom(head, self._span(meta)), formula, self._span(meta))]
+
+    # Blocks
+
+    def block(self, meta: Meta, kind: str, head: Term, entries: tuple[Entry, ...]) -> list[Block]:
+        return [Block(str(kind), as_atom(head, self._span(meta)), entries, self._span(meta))]
+
+    entries, key = names, comparator
+
+    def entry(self, meta: Meta, key: str, *parts: Any) -> Entry:
+        return Entry(key, parts[:-1], parts[-1], self._span(meta))
+
+    def value(self, meta: Meta, *parts: Any) -> Value:
+        span = self._span(meta)
+        if len(parts) == 1:
+            return Value(None, None, parts[0], span)
+        chance, denied, atom, amount = parts
+        chance = chance and probability(self.number(None, chance), span)
+        return Value(chance, Literal(_computed(atom, span), not denied), amount, span)
+
+    def amount(self, _: Meta, *tokens: Token) -> float:
+        return float(self.number(None, tokens[-1])) * (-1 if len(tokens) > 1 else 1)
 
 
 def _unquoted(word: str) -> str:
@@ -338,6 +471,8 @@ def _settings(items: tuple[Any, ...], owner: str, *allowed: str) -> dict[str, An
 
 
 def _group(items: tuple[Any, ...], span: Span, weight: float = 1.0) -> Group:
+    for _, place in (item for item in items if isinstance(item, _Before)):
+        raise Error("`before` belongs inside `any_order`", place, "other steps come as written")
     steps = tuple(item for item in items if isinstance(item, Step))
     conditions = tuple(item for item in items if isinstance(item, Condition))
     effects = tuple(item for item in items if isinstance(item, Effect))

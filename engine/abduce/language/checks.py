@@ -5,7 +5,19 @@ from __future__ import annotations
 from collections import defaultdict
 
 from abduce.errors import Error, Span, plural, suggest
-from abduce.language.syntax import Action, Definition, Either, Group, Library, Repeat, Step, parts
+from abduce.language.decisions import check_decisions
+from abduce.language.syntax import (
+    Action,
+    Definition,
+    Either,
+    Group,
+    Library,
+    Repeat,
+    Step,
+    Without,
+    parts,
+)
+from abduce.language.types import check_types
 from abduce.logic.rules import Program, Utility
 from abduce.terms import (
     Atom,
@@ -41,7 +53,6 @@ def check(library: Library) -> None:
     _check_negation(library)
     _check_utilities(library.program)
     _check_states(library)
-    _check_evidence(library.program)
     for action in library.actions.values():
         _check_action(action)
     _check_backgrounds(list(library.actions.values()))
@@ -49,6 +60,8 @@ def check(library: Library) -> None:
         for definition in definitions:
             _check_definition(definition, definitions[0], library)
     _check_recursion(library)
+    check_types(library)
+    check_decisions(library)
 
 
 def _check_names(library: Library) -> None:
@@ -145,20 +158,6 @@ def _check_states(library: Library) -> None:
             raise Error(f"`{name}` is {kind}, not a state", span.at(name), hint)
 
 
-def _check_evidence(program: Program) -> None:
-    """To take ProbLog's directive for a fact would give wrong numbers."""
-    directives = {("evidence", 1), ("evidence", 2)} & program.predicates
-    if not directives:
-        return
-    directives -= {signature(atom) for rule in program.rules for atom in rule.positive}
-    for rule in program.rules:
-        if rule.head is not None and signature(rule.head) in directives:
-            subject = args_of(rule.head)[0]
-            if isinstance(subject, str | Struct) and signature(subject) in program.predicates:
-                hint = "give it with the query: --observed, or `observed=` in Python"
-                raise Error("ProbLog's `evidence` is not supported", rule.span, hint)
-
-
 def _check_action(action: Action) -> None:
     parameters = args_of(action.head)
     hint: str | None
@@ -234,6 +233,8 @@ def _check_recursion(library: Library) -> None:
                 return any(map(ends, groups))
             case Repeat(step, least):
                 return not least or ends(step.content)
+            case Without():
+                return True
         assert isinstance(part, str | Struct)
         return name_of(part) in ending
 

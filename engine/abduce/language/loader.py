@@ -10,10 +10,11 @@ from pathlib import Path
 
 from abduce import files
 from abduce.errors import Error, Source, Span, suggest
+from abduce.language.adjustments import adjust
 from abduce.language.builder import Statement
 from abduce.language.checks import check
 from abduce.language.parser import parse
-from abduce.language.syntax import Action, Define, Definition, Effect, Library, Use
+from abduce.language.syntax import Action, Block, Define, Definition, Effect, Library, Type, Use
 from abduce.logic.rules import AspRule, Literal, Rule
 from abduce.terms import name_of, signature
 
@@ -104,6 +105,10 @@ class _Loader:
             earlier = library.defines.setdefault(signature(statement.head), statement)
         elif isinstance(statement, Definition):
             library.definitions.setdefault(name_of(statement.head), []).append(statement)
+        elif isinstance(statement, Type):
+            library.types.append(statement)
+        elif isinstance(statement, Block):
+            library.blocks.append(statement)
         elif isinstance(statement, AspRule):
             library.program.asp.append(statement)
         elif not isinstance(statement, Rule | Use):
@@ -115,6 +120,7 @@ class _Loader:
 
     def finish(self) -> Library:
         library = self._library
+        adjust(library)
         # An action that a rule or a `requires` reads is also a state: that it has happened.
         read = library.program.predicates | set(map(signature, library.states()))
         for name, action in library.actions.items():

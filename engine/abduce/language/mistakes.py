@@ -35,8 +35,6 @@ _IN_TACTICS = (
     "next",
     "either",
 )
-_UNSUPPORTED = {"any_order", "during", "before", "without", "failed", "attempt", "opponent"}
-_UNSUPPORTED |= {"spans", "mirror", "response", "question"}
 _HINTS = {
     "[": "there are no lists; use a compound term, as in `pair(a, b)`",
     "!": "there is no cut; every rule always applies",
@@ -110,11 +108,6 @@ def _known_mistake(
         return Error(_unexpected(here), here, _HINTS[word])
     if source.text.startswith("/*", here.start):
         return Error("this comment is not closed", here, "end it with `*/`")
-    for part in [*statement[-1:], *statement[:1], here]:
-        if part.text in _UNSUPPORTED:
-            return Error(
-                f"`{part.text}` is not supported", part, "docs/language.md lists the forms"
-            )
     if inside == "(" and "RPAR" in expected and (word in (".", ":-", "{") or new_line):
         return Error(
             "this `(` is not closed", unclosed[-1], f"add `)` before line {here.line} ends"

@@ -24,6 +24,21 @@ class Effect(NamedTuple):
     span: Span
 
 
+class Type(NamedTuple):
+    name: str
+    parents: tuple[str, ...]
+    members: tuple[Term, ...]
+    span: Span
+
+
+class Typed(NamedTuple):
+    """`Truck: vehicle`, as an argument."""
+
+    variable: Var
+    type: str
+    span: Span
+
+
 @dataclass(frozen=True, slots=True)
 class Action:
     head: Atom
@@ -33,6 +48,7 @@ class Action:
     succeeds: float = 1.0
     seen: float = 0.9
     background: float | None = None
+    types: tuple[Typed, ...] = ()
 
 
 class Condition(NamedTuple):
@@ -54,6 +70,7 @@ class Group:
     conditions: tuple[Condition, ...] = ()
     effects: tuple[Effect, ...] = ()
     weight: float = 1.0
+    before: tuple[tuple[int, int], ...] | None = None  # of `any_order`: pairs of steps, by index
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +88,13 @@ class Repeat:
     optional: bool = False
 
 
-Content: TypeAlias = Atom | Group | Either | Repeat
+@dataclass(frozen=True, slots=True)
+class Without:
+    step: Step
+    seconds: float | None = None
+
+
+Content: TypeAlias = Atom | Group | Either | Repeat | Without
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +104,15 @@ class Step:
     labels: tuple[str, ...] = ()
     next: bool = False
     windows: tuple[Window, ...] = ()
+    success: bool | None = True  # False for `failed`, None for `attempt`
+    opponent: bool = False
+    during: str | None = None
+    lasting: Window | None = None  # a `for`, until its `without` takes it
+
+
+class Mirror(NamedTuple):
+    fields: tuple[str, ...]
+    about: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,11 +126,39 @@ class Definition:
     roles: tuple[Var, ...] = ()
     prior: float | None = None
     overlapping: bool = False
+    spans: int = 1
+    mirror: Mirror | None = None
+    types: tuple[Typed, ...] = ()
 
 
 class Define(NamedTuple):
     head: Atom
     formula: Term
+    span: Span
+
+
+class Value(NamedTuple):
+    """`0.8::not atom -20`, of which any part may be missing."""
+
+    chance: float | None
+    state: Literal | None
+    amount: float | None
+    span: Span
+
+
+class Entry(NamedTuple):
+    key: str
+    values: tuple[Value, ...]
+    when: Term | None
+    span: Span
+
+
+class Block(NamedTuple):
+    """A response, question, intention, dialog or adjustment, before its entries get a meaning."""
+
+    kind: str
+    head: Atom
+    entries: tuple[Entry, ...]
     span: Span
 
 
@@ -110,6 +170,8 @@ class Library:
     actions: dict[str, Action] = field(default_factory=dict)
     definitions: dict[str, list[Definition]] = field(default_factory=dict)
     defines: dict[Signature, Define] = field(default_factory=dict)
+    types: list[Type] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
 
     def groups(self) -> Iterator[Group]:
         for definitions in self.definitions.values():
@@ -158,7 +220,7 @@ def parts(root: Group | Step) -> Iterator[Group | Step]:
             inside = (group,)
         case Step(Either(groups)):
             inside = groups
-        case Step(Repeat(step)):
+        case Step(Repeat(step) | Without(step)):
             inside = (step,)
         case _:
             inside = ()

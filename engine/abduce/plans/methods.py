@@ -22,6 +22,7 @@ from abduce.language.syntax import (
     Library,
     Repeat,
     Step,
+    Without,
     parts,
 )
 from abduce.plans.conditions import LABEL, resolve, unknown_label
@@ -221,6 +222,7 @@ class _Compiler:
                 raise Error(f"`{label}` must come before this step", span.at(label))
             deadlines.append(Deadline(seconds, None if label is None else Var(label, LABEL), span))
         content = step.content
+        assert not isinstance(content, Without)
         target: Action | Task
         if isinstance(content, str | Struct):
             name = name_of(content)

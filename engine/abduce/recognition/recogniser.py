@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from abduce.errors import Error
 from abduce.logic.explanations import Ranking, check_top
@@ -85,10 +85,15 @@ class _Team:
         return move.next and bool(match.events) and self.last.get(action, 0) > match.tick
 
 
-class Recognizer:
+class Settings(TypedDict, total=False):
+    pass
+
+
+class Recogniser:
     """Takes events in time order, and says at any moment which tactics they suggest."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, **settings: Unpack[Settings]) -> None:
+        self.index = index
         self._index, self._planner = index, index.planner
         self._teams: dict[Term | None, _Team] = defaultdict(_Team)
         self._states: dict[Atom, Event] = {}
@@ -121,6 +126,8 @@ class Recognizer:
 
     def scan(self, events: Iterable[Record], min_belief: float) -> Ranking[Hypothesis]:
         """Each finished occurrence, as it is believed at the end of its episode."""
+        if not 0 <= min_belief <= 1:
+            raise Error(f"the belief {min_belief} is outside 0..1")
         episodes: list[Ranking[Hypothesis]] = []
         for event in events:
             self._observe(event, episodes)

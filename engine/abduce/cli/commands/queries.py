@@ -2,21 +2,65 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from abduce.cli.options import Commands, add_budget, add_json, add_observed, add_repeated, add_top
 from abduce.cli.output import ANSWERED, NO_ANSWER, complain, emit, figure, say, status, table
 from abduce.errors import CutShort, Error, plural
-from abduce.knowledge_base import load
+from abduce.knowledge_base import BACKENDS, load
 from abduce.language.parser import parse_literal
 from abduce.logic.budget import Budget
 from abduce.logic.explanations import Explanation
 from abduce.logic.proofs import Proof
+from abduce.logic.reasoner import RANKS
 
 _RAISE = "; raise --seconds, --size or --depth"
 _DEEPEST_INDENT = 20
+
+
+def declare(commands: Commands) -> None:
+    sub = commands.add(explain, 'soccer "one_two(A, B)" --observed "pass(7, 9)"')
+    sub.add_argument("goal", nargs="+", metavar="GOAL", help="atoms to explain, or one tactic")
+    add_observed(sub)
+    amount = sub.add_mutually_exclusive_group()
+    add_top(amount.add_argument)
+    amount.add_argument("--all", action="store_true", help="list every explanation")
+    amount.add_argument("--count", action="store_true", help="only count them")
+    sub.add_argument("--why", action="store_true", help="show each one's proof")
+    sub.add_argument("--posterior", action="store_true", help="show each one's posterior")
+    sub.add_argument("--rank", choices=list(RANKS), help="what to order them by")
+    sub.add_argument("--backend", choices=BACKENDS, default=BACKENDS[0], help="what finds them")
+    _modes(sub)
+    add_json(add_budget(sub))
+
+    sub = commands.add(probability, 'examples/garden.tac wet --observed "not cloudy"')
+    sub.add_argument("goal", nargs="+", metavar="GOAL", help="atoms that must all hold")
+    add_observed(sub)
+    add_json(add_budget(sub))
+
+    sub = commands.add(evaluate, "examples/wing.tac --done carry")
+    add_repeated(sub, "--done", "ACTION", "an action that has happened, in order")
+    add_repeated(sub, "--doing", "ACTION", "an action that is under way")
+    add_repeated(sub, "--observed", "STATE", "a state that holds, or with `not` one that does not")
+    add_json(add_budget(sub))
+
+    sub = commands.add(show, "examples/garden.tac --primes")
+    sub.add_argument("goal", nargs="*", metavar="GOAL", help="with --asp, the atoms to explain")
+    form = sub.add_mutually_exclusive_group()
+    form.add_argument("--clauses", action="store_true", help="the Horn clauses (the default)")
+    form.add_argument("--primes", action="store_true", help="a prime implicate for each clause")
+    form.add_argument("--asp", action="store_true", help="the program that --backend asp runs")
+    add_observed(sub)
+    _modes(sub)
+    add_budget(sub)
+
+
+def _modes(sub: ArgumentParser) -> None:
+    sub.add_argument("--any-atom", action="store_true", help="let every atom be assumed")
+    sub.add_argument("--tolerant", action="store_true", help="allow for false observations")
 
 
 def _budget(options: Namespace) -> Budget:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -91,3 +92,13 @@ def suggest(name: str, known: Iterable[str], otherwise: str | None = None) -> st
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def needs(extra: str) -> Iterator[None]:
+    """Around the imports that come with an extra."""
+    try:
+        yield
+    except ModuleNotFoundError as problem:
+        hint = f'in abduce\'s folder, run: pip install ".[{extra}]"'
+        raise Error(f"this needs {problem.name}, which is not installed", hint=hint) from None

@@ -1,7 +1,10 @@
 """Reading users' files, and finding the bundled ones."""
 
 import io
+import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -35,3 +38,23 @@ def read_stream(
     if len(text) > LARGEST:
         raise Error(f"{name} holds more than {LARGEST:,} characters", cited_at, "split the file")
     return Source(name, text)
+
+
+@contextmanager
+def written(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A place to write to, which takes the file's name only once it is whole."""
+    target = Path(path)
+    direct = target.exists() and not target.is_file()  # such as a pipe, or /dev/stdout
+    target = target if direct else target.resolve()
+    draft = target if direct else target.with_name(f".{os.getpid()}.{target.name}")
+    try:
+        yield draft
+        if not direct:
+            draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as problem:
+        raise Error(f"cannot write {path}: {problem.strerror or problem}") from None
+    finally:
+        if not direct and os.path.lexists(draft):
+            draft.unlink()

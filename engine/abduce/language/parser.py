@@ -20,17 +20,18 @@ DEEPEST = 100
 
 
 @cache
-def _lark() -> Lark:
+def grammar(name: str, *starts: str) -> Lark:
+    """The LALR parser for grammar/NAME.lark, with positions. It is built once, and kept on disk."""
     # Lark unpickles its cache, so that must not live in a folder that others can write to.
     folder = user_cache_path("abduce")
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return Lark(
-        (DATA / "grammar" / "tac.lark").read_text(encoding="utf-8"),
+        (DATA / "grammar" / f"{name}.lark").read_text(encoding="utf-8"),
         parser="lalr",
-        start=["start", "negation"],
+        start=list(starts or ["start"]),
         propagate_positions=True,
-        cache=str(folder / "tac.lark.cache"),
+        cache=str(folder / f"{name}.lark.cache"),
     )
 
 
@@ -49,7 +50,7 @@ def parse_literal(written: str, what: str) -> Literal:
 
 def _build(builder: Builder, start: str) -> Any:
     try:
-        tree = _lark().parse(builder.source.text, start=start)
+        tree = grammar("tac", "start", "negation").parse(builder.source.text, start=start)
     except UnexpectedInput as problem:
         raise syntax_error(builder.source, problem, statements=start == "start") from None
     level = [tree]

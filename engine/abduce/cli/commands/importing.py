@@ -1,0 +1,32 @@
+"""The command that converts plan libraries."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from abduce.cli.options import Commands, add_repeated
+from abduce.cli.output import ANSWERED, complain, say
+
+
+def declare(commands: Commands) -> None:
+    sub = commands.add(import_, "examples/cafe.hddl examples/cafe-morning.hddl", kb=False)
+    sub.add_argument("domain", metavar="DOMAIN", help="an HDDL domain")
+    sub.add_argument(
+        "problem", metavar="PROBLEM", nargs="?", help="its objects and its initial state"
+    )
+    add_repeated(sub, "--goal", "TASK", "a task to recognise (default: those at the top)")
+
+
+def import_(options: Namespace) -> int:
+    """Print an HDDL domain and problem as a .tac file."""
+    from abduce.language.hddl import import_hddl
+
+    imported = import_hddl(options.domain, options.problem, options.goal)
+    for note in imported.notes:
+        complain(str(note))
+    if not imported.goals:
+        complain("there are no tactics, as the domain has no task with a method")
+    elif not options.goal:
+        complain(f"goals: {', '.join(imported.goals)} (choose others with --goal)")
+    say(imported.text.removesuffix("\n"))
+    return ANSWERED

@@ -1,11 +1,13 @@
 """Files of events, all made up."""
 
 import gzip
+import io
 import json
 
 import pytest
 
 import abduce
+from abduce.sources import stream_events
 
 CLEAN = [
     {"action": "pass", "player": "Zoë", "time": 1.5, "success": True},
@@ -55,7 +57,7 @@ def test_a_list_of_atoms(tmp_path, text):
         ("a.csv", "action,x,X\n", 1, "two columns"),
         ("a.jsonl", '{"action": "pass"}\n{"action": }\n', 2, "not JSON"),
         ("a.txt", "pass(7, 9)\npass(7,\n", 2, "expected an action"),
-        ("a.json", '{"events": [{}], "teams": {}}', None, "Wyscout match"),
+        ("a.json", '{"events": [{"matchPeriod": 1}]}', None, "as Wyscout events"),
     ],
 )
 def test_a_bad_file_is_refused_at_its_line(tmp_path, name, text, line, message):
@@ -100,3 +102,31 @@ def test_the_word_action_does_not_make_a_list_of_atoms_a_table(tmp_path):
         1,
         "b",
     ]
+
+
+def streamed(data):
+    return list(stream_events(io.BytesIO(data), "feed"))
+
+
+def test_a_stream_goes_on_after_a_bad_line_and_names_it():
+    lines = b'{"action": "pass"}\n\n{"action"\nshot(9). run(7).\r\n\xff\n' + b"x" * 2**21 + b"\nend"
+    first, broken, atoms, garbled, long, last = streamed(lines)
+    assert first == [{"action": "pass"}]
+    assert [(event["action"], event.span.place) for event in atoms] == [
+        ("shot", "feed:4"),
+        ("run", "feed:4"),
+    ]
+    assert [error.line for error in (broken, garbled, long)] == [3, 5, 6]
+    assert last == [{"action": "end", "args": []}]
+
+
+def test_a_stream_is_a_table_after_its_header():
+    good, bad, odd = streamed(b"\xef\xbb\xbfAction;Time\npass;1:02,5\npass;1;2\naction;3\n")
+    assert (good, bad.line) == ([{"action": "pass", "time": 62.5}], 3)
+    assert odd == [{"action": "action", "time": 3}]
+
+
+def test_a_stream_is_read_no_further_than_the_line_it_yields():
+    stream = io.BytesIO(b"pass(1, 2)\nshot(2)\n")
+    next(stream_events(stream, "feed"))
+    assert stream.read() == b"shot(2)\n"

@@ -11,6 +11,7 @@ from typing import IO
 from abduce.errors import Error, Source, Span
 
 LARGEST = 1 << 30  # characters, after decompression
+HEAD = 1 << 16
 
 _package = Path(__file__).parent
 DATA = _package / "_data" if (_package / "_data").is_dir() else _package.parent.parent
@@ -18,11 +19,23 @@ DATA = _package / "_data" if (_package / "_data").is_dir() else _package.parent.
 
 def read(path: Path, cited_at: Span | None = None) -> Source:
     """A UTF-8 text file, gzipped if its name ends in .gz."""
+    with _opened(path, cited_at) as file:
+        return read_stream(file, str(path), cited_at)
+
+
+def head(path: Path) -> str:
+    """How a file begins, which is enough to tell its format."""
+    with _opened(path, None) as file:
+        return file.read(HEAD).decode("utf-8-sig", "replace")
+
+
+@contextmanager
+def _opened(path: Path, cited_at: Span | None) -> Iterator[io.BufferedIOBase]:
     import gzip
 
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            return read_stream(file, str(path), cited_at)
+            yield file
     except (OSError, EOFError, ValueError, zlib.error) as problem:
         cause = getattr(problem, "strerror", None) or problem
         raise Error(f"cannot read {path}: {cause}", cited_at) from None

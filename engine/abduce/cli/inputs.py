@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from abduce import files
-from abduce.cli.output import (
-    complain,
-)
+from abduce.cli.output import complain
 from abduce.errors import Error
 from abduce.knowledge_base import KnowledgeBase, load
 
@@ -17,13 +18,19 @@ if TYPE_CHECKING:
     from abduce.recognition.events import Record
 
 
-def read_records(name: str) -> list[Record]:
-    from abduce.sources import events_in, read_events
+def read_records(name: str, companions: Sequence[str] = ()) -> list[Record]:
+    from abduce.sources import events_in
 
-    return list(
-        events_in(files.read_stream(sys.stdin.buffer, "<stdin>"))
-        if name == "-"
-        else read_events(name)
+    piped = name == "-"
+    source = files.read_stream(sys.stdin.buffer, "<stdin>") if piped else files.read(Path(name))
+    return list(events_in(source, map(Path, companions)))
+
+
+def add_companions(sub: ArgumentParser) -> None:
+    """`--with FILE`, for `read_records(name, options.companions)`."""
+    meaning = "a provider's line-ups or metadata, if not found beside the first file; repeatable"
+    sub.add_argument(
+        "--with", dest="companions", action="append", default=[], metavar="FILE", help=meaning
     )
 
 

@@ -1,84 +1,223 @@
-"""Providers' match files, through kloppy, as events.
+"""Providers' files: telling whose they are, finding the rest of the match, and loading it.
 
-Positions are metres on a 105 × 68 pitch. The acting team attacks towards x = 105, and its right
-touchline is at y = 0.
+kloppy does the parsing. It is given bytes and never a name, which it might take for an address.
 """
 
 from __future__ import annotations
 
+import glob
 import io
+import json
 import re
-from typing import Any
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from abduce import files
 from abduce.errors import Error, Source
-from abduce.soccer.possessions import with_possessions, with_receivers
-
-LENGTH, WIDTH = 105, 68
-
-_ACTIONS = {"RECOVERY": "touch", "FOUL_COMMITTED": "foul"}
-_KINDS = {
-    "CORNER_KICK": "corner",
-    "FREE_KICK": "free_kick",
-    "THROW_IN": "throw_in",
-    "GOAL_KICK": "goal_kick",
-    "KICK_OFF": "kick_off",
-    "PENALTY": "penalty",
-    "CROSS": "cross",
-}
 
 
-def wyscout_events(source: Source) -> list[dict[str, Any]]:
-    from kloppy import wyscout
+class Part(NamedTuple):
+    """One of a match's files."""
 
+    parameter: str  # of kloppy's loader
+    title: str
+    marks: str  # patterns, split by spaces, that are all found near the start of such a file
+    needed: bool = True
+    many: bool = False  # one for each period or minute
+
+    def fits(self, head: str) -> bool:
+        return all(re.search(mark, head) for mark in self.marks.split())
+
+
+class Provider(NamedTuple):
+    name: str
+    loader: str  # in kloppy
+    coordinates: str | None  # its own, which spares kloppy's slow conversion
+    main: Part
+    others: tuple[Part, ...] = ()
+
+
+_MA1 = Part("ma1_data", "MA1 match file", r"matchInfo (?s)^(?!.*(\"event\"|<events))")
+_SPORTEC = Part("meta_data", "match information", "<PutDataRequest <MatchInformation")
+_EPTS = Part("meta_data", "metadata", "<GlobalConfig <Sessions")
+
+PROVIDERS = (
+    Provider("Wyscout", "wyscout.load", "wyscout",
+        Part("event_data", "events", r'"matchPeriod" "events"\s*:\s*\[')),
+    Provider("StatsBomb", "statsbomb.load", "statsbomb",
+        Part("event_data", "events", r'"play_pattern"\s*:\s*\{ "possession_team"'),
+        (Part("lineup_data", "line-ups", '"lineup" "team_id" "player_name"'),)),
+    Provider("Opta", "opta.load", "opta",
+        Part("f24_data", "F24 events", r"<Games <Event\s type_id="),
+        (Part("f7_data", "F7 match file", "<SoccerDocument"),)),
+    Provider("Stats Perform", "statsperform.load_event", "opta",
+        Part("ma3_data", "MA3 events", 'matchInfo "event"|<events'), (_MA1,)),
+    Provider("Sportec", "sportec.load_event", "sportec",
+        Part("event_data", "events", r"<PutDataRequest <Event\s"), (_SPORTEC,)),
+    Provider("Impect", "impect.load", "impect",
+        Part("event_data", "events", '"gameTimeInSec" "squadId" "actionType"'),
+        (Part("lineup_data", "line-ups", '"squadHome" "startingPositions"'),
+         Part("squads_data", "squads", r'"countryId" "type"\s*:\s*"(CLUB|NATIONAL)', needed=False),
+         Part("players_data", "players", '"commonname" "birthdate"', needed=False))),
+    Provider("DataFactory", "datafactory.load", "datafactory",
+        Part("event_data", "events", '"homeTeamId" "stadiumGMT" "loadLevel"')),
+    Provider("Metrica", "metrica.load_event", None,
+        Part("event_data", "events", r'"subtypes" "frame" "data"\s*:\s*\['), (_EPTS,)),
+    Provider("Metrica", "metrica.load_tracking_csv", None,
+        Part("home_data", "home team's positions", r"Period,Frame,Time ^,,,Home"),
+        (Part("away_data", "away team's positions", r"Period,Frame,Time ^,,,Away"),)),
+    Provider("Tracab", "tracab.load", "tracab",
+        Part("raw_data", "positions", r'^\d+:-?\d+,-?\d+,-?\d+,-?\d+,-?\d+,[\d.]+;|"FrameData"'),
+        (Part("meta_data", "metadata", "PitchLongSide|<(Tracab|Opta)MetaData"),)),
+    Provider("Stats Perform", "statsperform.load_tracking", None,
+        Part("ma25_data", "MA25 positions", r"^\d+;\d+,\d+,\d+:"), (_MA1,)),
+    Provider("Metrica", "metrica.load_tracking_epts", None,
+        Part("raw_data", "EPTS positions", r"^\d+:[-\d.Na]*,[-\d.,Na]*;"), (_EPTS,)),
+    Provider("Sportec", "sportec.load_tracking", "sportec",
+        Part("raw_data", "positions", "<PutDataRequest <Positions"), (_SPORTEC,)),
+    Provider("Second Spectrum", "secondspectrum.load", "secondspectrum",
+        Part("raw_data", "positions", '"frameIdx" "gameClock" "homePlayers"'),
+        (Part("meta_data", "metadata", 'fPitchXSizeMeters|"homeSsiId"|"startFrameClock"'),
+         Part("additional_meta_data", "line-ups", '"ssiId" "homePlayers"', needed=False))),
+    Provider("SkillCorner", "skillcorner.load", "skillcorner",
+        Part("raw_data", "positions", r'"possession"\s*:\s*\{ "group" "frame"'),
+        (Part("meta_data", "match data", '"home_team_kit"|"away_team_kit" "trackable_object"'),)),
+    Provider("PFF", "pff.load_tracking", "pff",
+        Part("raw_data", "positions", '"gameRefId" "frameNum" "periodElapsedTime"'),
+        (Part("meta_data", "metadata", '"homeTeamStartLeft"'),
+         Part("roster_meta_data", "rosters", '"positionGroupType" "shirtNumber"'))),
+    Provider("Signality", "signality.load", "signality",
+        Part("raw_data_feeds", "positions", '"utc_time" "match_time" "phase"', many=True),
+        (Part("meta_data", "metadata", '"team_home_lineup"'),
+         Part("venue_information", "venue information", '"pitch_size"'))),
+    Provider("Hawk-Eye", "hawkeye.load", "hawkeye",
+        Part("ball_feeds", "ball samples", r'"heId" "samples"\s*:\s*\{\s*"ball"', many=True),
+        (Part("player_centroid_feeds", "centroids", '"heId" "jerseyNumber"', many=True),
+         Part("meta_data", "metadata", "(?i)kickOffTime (?i)pitchLength", needed=False))),
+)  # fmt: skip
+
+_STRUCTURED = re.compile(r"\s*[\[{<]|\d+[:;]|,,,").match
+
+
+def provider_of(head: str) -> Provider | None:
+    """Whose events or positions a file holds, by how it begins."""
+    return next((p for p in PROVIDERS if p.main.fits(head)), None) if _STRUCTURED(head) else None
+
+
+def companion_of(head: str) -> tuple[Provider, Part] | None:
+    """Whose line-ups or metadata a file holds, which are of no use alone."""
+    if not _STRUCTURED(head) or provider_of(head):
+        return None
+    return next(((p, part) for p in PROVIDERS for part in p.others if part.fits(head)), None)
+
+
+def load(provider: Provider, source: Source, given: Sequence[Path]) -> Any:
+    """The match as a kloppy dataset."""
+    main = Path(source.name)
+    named = {path: files.head(path) for path in given}
+    parts = (provider.main,) * provider.main.many + provider.others
+    for path, head in named.items():
+        if not any(part.fits(head) for part in parts):
+            wanted = " and ".join(part.title for part in provider.others) or "no other file"
+            hint = f"{provider.name} {provider.main.title} go with {wanted}"
+            raise Error(f"{path} does not belong with {source.name}", hint=hint)
+
+    text = _mended(source.text) if provider.name == "Wyscout" else source.text
+    inputs: dict[str, Any] = {provider.main.parameter: io.BytesIO(text.encode())}
+    for part in parts:
+        if paths := _find(provider, part, main, named):
+            streams = [io.BytesIO(files.read(path).text.encode()) for path in paths]
+            inputs[part.parameter] = streams if part.many else streams[0]
+
+    module, function = provider.loader.split(".")
+    loader = getattr(import_module(f"kloppy.{module}"), function)
     try:
-        dataset = wyscout.load(io.BytesIO(source.text.encode()))
+        with warnings.catch_warnings(action="ignore"):
+            return loader(**inputs, coordinates=provider.coordinates)
     except Exception as problem:  # kloppy checks nothing, so a flaw can surface as any error.
-        cause = f"it lacks {problem}" if isinstance(problem, KeyError) else str(problem)
-        raise Error(f"cannot read {source.name} as a Wyscout match: {cause}") from None
-    events = sorted(map(_record, dataset.events), key=lambda e: (e["period"], e["time"]))
-    return with_possessions(with_receivers(events))
+        cause = f"{problem} is missing" if isinstance(problem, KeyError) else str(problem)
+        hint = "is it whole, and do its other files belong to the same match?"
+        raise Error(
+            f"cannot read {source.name} as {provider.name} {provider.main.title}: {cause:.200}",
+            hint=hint if provider.others else None,
+        ) from None
 
 
-def _record(event: Any) -> dict[str, Any]:
-    action = _ACTIONS.get(event.event_type.name, event.event_type.name.lower())
-    if action == "touch" and event.raw_event.get("subEventName") == "Acceleration":
-        action = "carry"
-    record = {
-        "action": action,
-        "period": event.period.id,
-        "time": event.timestamp.total_seconds(),
-        "team": event.team and event.team.team_id,
-        "team_name": event.team and _name(event.team.name),
-        **_person("player", event.player),
-    }
-    kind = None
-    if action in ("pass", "shot"):
-        marks = {getattr(qualifier.value, "name", None) for qualifier in event.qualifiers or ()}
-        record["kind"] = kind = next((_KINDS[mark] for mark in _KINDS if mark in marks), "open")
-    record["x"], record["y"] = _position(event.coordinates, real_corner=kind == "corner")
-    if action == "pass":
-        record |= _person("receiver", event.receiver_player)
-        record["end_x"], record["end_y"] = _position(event.receiver_coordinates)
-    if action == "shot":
-        # A shot that misses was still taken, and a step matches no event that failed.
-        record["goal"] = event.result is not None and event.result.name == "GOAL"
-    elif event.result is not None and event.result.name != "NEUTRAL":
-        record["success"] = event.result.is_success
-    return record
+def _find(provider: Provider, part: Part, main: Path, given: Mapping[Path, str]) -> list[Path]:
+    """The files for a part: those given, or else the one nearby whose name is most like `main`."""
+    found = [path for path, head in given.items() if part.fits(head)]
+    if found and part is provider.main:
+        found = list(dict.fromkeys([main, *found]))
+    for paths in () if found else _neighbours(main, part.many):
+        if found := [path for path in paths if part.fits(files.head(path))]:
+            break
+    if part.many and found:
+        return sorted(found, key=lambda path: [int(n) for n in re.findall(r"\d+", path.name)])
+    # The same facts often come as both XML and JSON.
+    if len({path.name.partition(".")[0] for path in found}) == 1:
+        return found[:1]
+    if not part.needed or part is provider.main:
+        return []
+    need = f"{main} holds {provider.name} {provider.main.title}, which need the {part.title}"
+    if found:
+        names = ", ".join(path.name for path in found[:4])
+        raise Error(f"{need}, and several files could be it: {names}", hint=_HOW)
+    raise Error(f"{need}, and none for this match is beside it", hint=_HOW)
 
 
-def _person(field: str, player: Any) -> dict[str, str | None]:
-    return {field: player and player.player_id, f"{field}_name": player and _name(str(player))}
+_HOW = "name it with `--with FILE`, or in Python as a second argument of `read_events`"
 
 
-def _name(name: str) -> str:
-    """The public Wyscout files escape their accents twice."""
-    return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), name)
+def _neighbours(main: Path, together: bool) -> Iterator[list[Path]]:
+    """Files that could be of the same match, in groups, those with the most similar names first.
+
+    They are in its folder, or have its name and are in a folder next to its own. A file whose name
+    has another match's number is left out.
+    """
+    if not main.is_file():
+        return
+    folder, words, numbers = main.absolute().parent, _words(main), _numbers(main)
+    twins = [path for path in folder.parent.glob(f"*/{glob.escape(main.name)}") if numbers]
+    near = [
+        path
+        for path in dict.fromkeys([*sorted(folder.iterdir()), *sorted(twins)])
+        if not path.name.startswith(".")
+        and (not numbers or not (its := _numbers(path)) or its <= numbers or numbers <= its)
+        and path.is_file()
+    ]
+
+    def likeness(path: Path) -> tuple[int, int]:
+        return (0, 0) if together else (-len(words & _words(path)), len(_numbers(path) - numbers))
+
+    yield from (list(group) for _, group in groupby(sorted(near, key=likeness), likeness))
 
 
-def _position(point: Any, real_corner: bool = False) -> tuple[float, float] | tuple[None, None]:
-    """kloppy's y runs from the left touchline. Wyscout writes a corner of the pitch for unknown."""
-    if point is None:
-        return None, None
-    x, y = round(point.x * LENGTH, 2), round((1 - point.y) * WIDTH, 2)
-    return (None, None) if (x, y) in ((0, WIDTH), (LENGTH, 0)) and not real_corner else (x, y)
+def _words(path: Path) -> set[str]:
+    stem = re.sub(r"(\.(gz|xml|jsonl?|csv|txt|dat))+$", "", path.name.lower())
+    return set(re.findall(r"[^\W\d_]+|\d+", stem))
+
+
+def _numbers(path: Path) -> set[str]:
+    """What may be a match's id in a name: words with a digit, other than names of feeds."""
+    words = re.findall(r"[^\W_]*\d[^\W_]*", path.name.lower())
+    ids = (re.sub(r"^[a-z]+(?=\d+$)", "", word) for word in words)
+    return {word for word in ids if len(word) > 2}
+
+
+def _mended(text: str) -> str:
+    """kloppy drops the event before a Wyscout duel that is tagged as an interception."""
+    try:
+        match = json.loads(text)
+        for event in match["events"]:
+            if event.get("eventId", event.get("eventName")) == _DUEL:
+                event["tags"] = [tag for tag in event["tags"] if tag["id"] != _INTERCEPTION]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return text  # kloppy will say what is wrong with it.
+    return json.dumps(match)
+
+
+_DUEL, _INTERCEPTION = 1, 1401

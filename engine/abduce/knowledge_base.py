@@ -14,6 +14,7 @@ from abduce.language.checks import check_call
 from abduce.language.parser import parse_literal
 from abduce.language.syntax import Library
 from abduce.logic.budget import Budget, Meter
+from abduce.logic.directives import queries
 from abduce.logic.explanations import Explanation, Ranking, check_top
 from abduce.logic.reasoner import RANKS, Query, Reasoner
 from abduce.logic.rules import Literal
@@ -138,6 +139,17 @@ class KnowledgeBase:
         """P(goal | observed, no constraint violated), exactly."""
         return self.reasoner.weighing(self._query(goal, observed), budget).goal_probability()
 
+    def probabilities(
+        self, observed: Atoms = (), *, budget: Budget = _DEFAULT
+    ) -> dict[str, float]:
+        """The probability of each atom that a `query` statement names."""
+        asked = queries(self.library.program, self.reasoner.theory(Meter(budget)))
+        evidence = self._observed(_parsed(observed, "observed"))
+        return {
+            text(atom): self.reasoner.weighing(Query((atom,), evidence), budget).goal_probability()
+            for atom in sorted(asked, key=text)
+        }
+
     def posteriors(
         self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT
     ) -> dict[str, float]:
@@ -246,7 +258,7 @@ class KnowledgeBase:
         observed = list(literals)
         for atom, _ in observed:
             self._check_ground(atom)
-        return frozenset(observed)
+        return self.reasoner.evidence.union(observed)
 
     def _check_ground(self, atom: Atom) -> None:
         self.library.check_known(atom)

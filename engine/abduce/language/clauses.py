@@ -8,6 +8,7 @@ from itertools import count
 
 from abduce.errors import Error, Source, Span
 from abduce.logic.arithmetic import FUNCTIONS, UNAMBIGUOUS, is_arithmetic, unknown_function
+from abduce.logic.directives import OBSERVABLE, QUERY
 from abduce.logic.rules import HEAD_SUM, AtLeast, Chance, Rule, bound_by
 from abduce.terms import (
     COMPARISONS,
@@ -48,6 +49,9 @@ def plain_rules(source: Source, start: int, end: int) -> Iterator[Rule]:
 
 def as_atom(term: Term, span: Span) -> Atom:
     hint: str | None
+    match term:
+        case Struct("evidence", (Struct("not", (denied,)),)):
+            term = Struct("evidence", (denied, "false"))
     for part in subterms(term):
         if isinstance(part, Struct) and part.name == ".":
             hint = "only `where` and `define` read fields"
@@ -72,7 +76,13 @@ def as_atom(term: Term, span: Span) -> Atom:
 
 def rules(head: Atom | None, chance: Chance | None, body: Term | None, span: Span) -> list[Rule]:
     """One rule for each branch of the body."""
-    return [_rule(head, chance, branch, span) for branch in _branches(body or "true", True, span)]
+    branches = _branches(body or "true", True, span)
+    if isinstance(head, Struct) and signature(head) in QUERY | OBSERVABLE:
+        # A variable that the body leaves open stands for every instance that can hold.
+        about = head.args[0]
+        for branch in branches if isinstance(about, Struct) else ():
+            branch += [] if set(variables(about)) <= set(variables(*branch)) else [about]
+    return [_rule(head, chance, branch, span) for branch in branches]
 
 
 def _branches(formula: Term, holds: bool, span: Span) -> list[list[Term]]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from bisect import insort
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import repeat
 from operator import itemgetter
 
 from abduce.errors import CutShort
+from abduce.logic import directives
 from abduce.logic.budget import Budget, Meter
 from abduce.logic.demand import Demand
 from abduce.logic.explanations import Explanation, Ranking
@@ -104,6 +105,13 @@ class Reasoner:
         wanted = frozenset(atom for atom in wanted if signature(atom) in program.predicates)
         key = facts, wanted, any_atom, tolerant
         return self._theories.recall(key, lambda: ground(program, meter, *key))
+
+    @cached_property
+    def evidence(self) -> frozenset[Literal]:
+        """What the program's `evidence` statements observe. Every query adds it to its own."""
+        if directives.EVIDENCE.isdisjoint(self.program.predicates):
+            return frozenset()
+        return frozenset(directives.evidence(self.program, self.theory(Meter(Budget()))))
 
     def question(self, query: Query, meter: Meter) -> Question:
         true = [atom for atom, holds in query.observed if holds]

@@ -37,7 +37,8 @@ def declare(commands: Commands) -> None:
     add_json(add_budget(sub))
 
     sub = commands.add(probability, 'examples/garden.tac wet --observed "not cloudy"')
-    sub.add_argument("goal", nargs="+", metavar="GOAL", help="atoms that must all hold")
+    meaning = "atoms that must all hold; with none, the knowledge base's `query` statements"
+    sub.add_argument("goal", nargs="*", metavar="GOAL", help=meaning)
     add_observed(sub)
     add_json(add_budget(sub))
 
@@ -179,8 +180,16 @@ def _proof(proofs: Sequence[Proof]) -> Iterator[str]:
 
 def probability(options: Namespace) -> int:
     """Give the exact probability of a goal, given what is observed."""
-    chance = load(options.kb).probability(options.goal, options.observed, budget=_budget(options))
-    emit({"probability": chance}) if options.json else say(f"{chance:.10g}")
+    kb, budget = load(options.kb), _budget(options)
+    if options.goal:
+        chance = kb.probability(options.goal, options.observed, budget=budget)
+        emit({"probability": chance}) if options.json else say(f"{chance:.10g}")
+    elif chances := kb.probabilities(options.observed, budget=budget):
+        rows = [[atom, f"{chance:.10g}"] for atom, chance in chances.items()]
+        lines = table(["query", "probability"], rows)
+        emit({"probabilities": chances}) if options.json else say(*lines)
+    else:
+        raise Error("there is no goal", hint="name one, or write `query(atom).` in the file")
     return ANSWERED
 
 

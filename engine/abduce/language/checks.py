@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 from abduce.errors import Error, Span, plural, suggest
 from abduce.language.decisions import check_decisions
@@ -48,28 +49,44 @@ _PROLOG = """
 BUILT_INS = {(name, int(arity)) for name, _, arity in (w.partition("/") for w in _PROLOG.split())}
 
 
-def check(library: Library) -> None:
-    _check_names(library)
-    _check_negation(library)
-    _check_utilities(library.program)
-    _check_states(library)
+def mistakes(library: Library) -> Iterator[Error]:
+    """The stages rest on each other, so the first that finds something is the last."""
+    found = False
+    for error in _in_statements(library):
+        found = True
+        yield error
+    if not found:
+        yield from _check_recursion(library)
+        yield from _raised(check_types, library)
+        yield from _raised(check_decisions, library)
+
+
+def _raised(check: Callable[..., None], *args: object) -> Iterator[Error]:
+    try:
+        check(*args)
+    except Error as error:
+        yield error
+
+
+def _in_statements(library: Library) -> Iterator[Error]:
+    yield from _check_names(library)
+    yield from _check_negation(library)
+    yield from _check_utilities(library.program)
+    yield from _check_states(library)
     for action in library.actions.values():
-        _check_action(action)
-    _check_backgrounds(list(library.actions.values()))
+        yield from _check_action(action)
+    yield from _check_backgrounds(list(library.actions.values()))
     for definitions in library.definitions.values():
         for definition in definitions:
-            _check_definition(definition, definitions[0], library)
-    _check_recursion(library)
-    check_types(library)
-    check_decisions(library)
+            yield from _check_definition(definition, definitions[0], library)
 
 
-def _check_names(library: Library) -> None:
+def _check_names(library: Library) -> Iterator[Error]:
     program = library.program
     for asp in program.asp:
         for name, _ in sorted(asp.derives & program.predicates):
             hint = "derive it with an ordinary rule, or use another name inside the block"
-            raise Error(f"an `asp` block cannot derive `{name}`", asp.span.at(name), hint)
+            yield Error(f"an `asp` block cannot derive `{name}`", asp.span.at(name), hint)
 
     barred: dict[Signature, tuple[str, str]] = {}
     if called := BUILT_INS & program.predicates:
@@ -87,10 +104,10 @@ def _check_names(library: Library) -> None:
         for atom in (*rule.atoms(), *(t for t in tested if signature(t) in library.defines)):
             if signature(atom) in barred:
                 problem, hint = barred[signature(atom)]
-                raise Error(f"`{name_of(atom)}` {problem}", rule.span.at(name_of(atom)), hint)
+                yield Error(f"`{name_of(atom)}` {problem}", rule.span.at(name_of(atom)), hint)
 
 
-def _check_negation(library: Library) -> None:
+def _check_negation(library: Library) -> Iterator[Error]:
     """Explanations are minimal sets only as long as assuming more never derives less."""
     program = library.program
     if not program.negated:
@@ -126,7 +143,7 @@ def _check_negation(library: Library) -> None:
     for rule in program.rules:
         for atom in rule.negated:
             if span := cause(atom):
-                raise Error(
+                yield Error(
                     f"`not` cannot read `{text(atom)}`, which depends on `{span.text}` at "
                     f"{span.place}: assuming more would then take conclusions away",
                     rule.span.at(name_of(atom)),
@@ -134,16 +151,16 @@ def _check_negation(library: Library) -> None:
                 )
 
 
-def _check_utilities(program: Program) -> None:
+def _check_utilities(program: Program) -> Iterator[Error]:
     first: dict[str, Utility] = {}
     for utility in program.utilities:
         earlier = first.setdefault(text(utility.atom), utility)
         if earlier.value != utility.value:
             hint = f"it is {earlier.value:g} at {earlier.span.place}"
-            raise Error(f"`{text(utility.atom)}` has two utilities", utility.span, hint)
+            yield Error(f"`{text(utility.atom)}` has two utilities", utility.span, hint)
 
 
-def _check_states(library: Library) -> None:
+def _check_states(library: Library) -> Iterator[Error]:
     """An action or a tactic where a state belongs would count for nothing."""
     states = library.program.predicates | {signature(e.state.atom) for e in library.effects()}
     uses = [(atom, span) for atom, _, span in library.program.utilities]
@@ -155,52 +172,55 @@ def _check_states(library: Library) -> None:
                 "an action" if name in library.actions else f"a {library.definitions[name][0].kind}"
             )
             hint = "give it an `effect`, and use that state"
-            raise Error(f"`{name}` is {kind}, not a state", span.at(name), hint)
+            yield Error(f"`{name}` is {kind}, not a state", span.at(name), hint)
 
 
-def _check_action(action: Action) -> None:
+def _check_action(action: Action) -> Iterator[Error]:
     parameters = args_of(action.head)
     hint: str | None
     for position, parameter in enumerate(parameters):
         if not isinstance(parameter, Var) or parameter in parameters[:position]:
             hint = "as in `action pass(Player, Receiver)`"
             place = action.span.at(text(parameter))
-            raise Error("an action's parameters must be different variables", place, hint)
+            yield Error("an action's parameters must be different variables", place, hint)
     states = [*action.requires, *(effect.state for effect in action.effects)]
     for variable in variables(*(state.atom for state in states)):
         if variable not in parameters:
             hint = suggest(variable.name, map(text, parameters), "add it to the parameters")
             message = f"`{variable.name}` is not a parameter of `{name_of(action.head)}`"
-            raise Error(message, action.span.at(variable.name), hint)
+            yield Error(message, action.span.at(variable.name), hint)
 
 
-def _check_backgrounds(actions: list[Action]) -> None:
+def _check_backgrounds(actions: list[Action]) -> Iterator[Error]:
     total = 0.0
     for action in actions:
         total += action.background or 0
         if total > 1 + 1e-9:
             message = f"the actions' backgrounds add up to {total:g}"
             hint = "they are shares of the stray events, so together they cannot pass 1"
-            raise Error(message, action.span.at("background"), hint)
+            yield Error(message, action.span.at("background"), hint)
+            return
 
 
-def _check_definition(definition: Definition, first: Definition, library: Library) -> None:
+def _check_definition(
+    definition: Definition, first: Definition, library: Library
+) -> Iterator[Error]:
     name = name_of(definition.head)
     place = definition.span.at(name)
     if name in library.actions:
         hint = f"the action is declared at {library.actions[name].span.place}"
-        raise Error(f"`{name}` is both an action and a {definition.kind}", place, hint)
+        yield Error(f"`{name}` is both an action and a {definition.kind}", place, hint)
     if (definition.kind, signature(definition.head)) != (first.kind, signature(first.head)):
         was = f"a {first.kind} with {plural(len(args_of(first.head)), 'argument')}"
         hint = "definitions of one name are alternatives, so they must agree"
-        raise Error(f"`{name}` is {was} at {first.span.place}", place, hint)
+        yield Error(f"`{name}` is {was} at {first.span.place}", place, hint)
     if definition.kind == "tactic" and not definition.body.steps:
-        raise Error(
+        yield Error(
             f"the tactic `{name}` has no steps", place, "list its actions between the braces"
         )
     for step in parts(definition.body):
         if isinstance(step, Step) and isinstance(step.content, str | Struct):
-            check_call(step.content, library, step.span)
+            yield from _raised(check_call, step.content, library, step.span)
 
 
 def check_call(call: Atom, library: Library, span: Span | None) -> None:
@@ -222,7 +242,7 @@ def check_call(call: Atom, library: Library, span: Span | None) -> None:
         raise Error(message, place, f"it is declared as `{text(head)}`; write `_` for anyone")
 
 
-def _check_recursion(library: Library) -> None:
+def _check_recursion(library: Library) -> Iterator[Error]:
     ending = set(library.actions)
 
     def ends(part: object) -> bool:
@@ -246,5 +266,6 @@ def _check_recursion(library: Library) -> None:
         if ending.isdisjoint(pending):
             name, (first, *_) = next(iter(pending.items()))
             hint = "give the recursion an alternative that stops, or make a step `optional`"
-            raise Error(f"`{name}` can never finish", first.span.at(name), hint)
+            yield Error(f"`{name}` can never finish", first.span.at(name), hint)
+            return
         pending = {name: ways for name, ways in pending.items() if name not in ending}

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from lark import UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from abduce.errors import Error, Source, Span, suggest
+from abduce.errors import Error, Span, suggest
 
 _WORDS = re.compile(
     r"""%.*|/\*(?s:.*?)\*/|('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|\d+\.\d+|\w+|:-|::|\.\.|\S)"""
@@ -23,7 +23,7 @@ _EXPECTED = {
     "CLOSE": "`}`",
 }
 _PROPERTIES = ("requires", "effect", "succeeds", "seen", "background")
-_KEYWORDS = ("use", "abducible", "asp", "define", "action", "tactic", "phase")
+_KEYWORDS = ("use", "abducible", "asp", "define", "action", "tactic", "phase", "type", "test")
 _IN_TACTICS = (
     "where",
     "effect",
@@ -47,27 +47,44 @@ _HINTS = {
 }
 
 
-def syntax_error(source: Source, problem: UnexpectedInput, statements: bool) -> Error:
+def syntax_error(parsed: Span, problem: UnexpectedInput, rule: str) -> Error:
     assert isinstance(problem, UnexpectedToken | UnexpectedCharacters)
-    at_end = isinstance(problem, UnexpectedToken) and problem.token.type == "$END"
-    position = len(source.text) if at_end else problem.pos_in_stream or 0
+    source, position = parsed.source, stopped_at(parsed, problem)
+    at_end = position == parsed.end
     expected = problem.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     words = [
         Span(source, *found.span())
-        for found in _WORDS.finditer(source.text, 0, position)
+        for found in _WORDS.finditer(source.text, parsed.start, position)
         if found[1]
     ]
     if not words and at_end:
         return Error("expected an atom, but this is empty", Span(source, 0, 0))
-    found = _WORDS.match(source.text, position)
+    found = _WORDS.match(source.text, position, parsed.end)
     here = Span(source, *found.span()) if found else words[-1]._replace(start=words[-1].end)
     unclosed, statement = _context(words)
-    if not statements:
+    if rule == "negation":
         hint = "write one atom, such as `wet`, `pass(7, 9)` or `not alarm`"
         return Error(_unexpected(here), here, hint)
-    return _known_mistake(here, statement, unclosed, expected) or Error(
-        _unexpected(here), here, _expecting(expected)
-    )
+    known = _known_mistake(here, statement, unclosed, expected)
+    if rule == "test" and unclosed and not (known and "_STOP" in expected):
+        return Error(_unexpected(here), here, _in_test(here, statement, expected))
+    return known or Error(_unexpected(here), here, _expecting(expected))
+
+
+def stopped_at(parsed: Span, problem: UnexpectedInput) -> int:
+    at_end = isinstance(problem, UnexpectedToken) and problem.token.type == "$END"
+    return parsed.end if at_end else parsed.start + (problem.pos_in_stream or 0)
+
+
+def _in_test(here: Span, statement: list[Span], expected: Collection[str]) -> str | None:
+    if not statement:
+        hint = "a line of a test starts with a time, `given`, `fields` or `expect`"
+        return suggest(here.text, ("given", "fields", "expect"), hint)
+    if statement[0].text == "expect":
+        return "as in `expect not one_two.`, `expect wet because rain.`, `expect count wet = 2.`"
+    if statement[0].text == "fields" or "RPAR" in expected:
+        return _expecting(expected)
+    return "as in `1.5: pass(7, 9) with x = 60, y = 20.`"
 
 
 def _unexpected(here: Span) -> str:
@@ -121,6 +138,9 @@ def _known_mistake(
         return Error(
             f"`{word}` is not a property of an action", here, suggest(word, _PROPERTIES, hint)
         )
+    if said == ["test"] and not inside and word[:1] in ('"', "'"):
+        hint = "is a `}` or a quote missing? A test holds no braces of its own"
+        return Error("this test is not closed", here, hint)
     if word == "." and source.text[here.end : here.end + 1].strip() not in ("", "%", "}"):
         if source.text[here.end].isdigit() and not source.text[: here.start][-1:].isalnum():
             return Error("a number starts with a digit", here, "write 0.5, not .5")
@@ -154,7 +174,7 @@ def _known_mistake(
         return Error(
             _unexpected(here), here, "say how often: `repeat 1..3 STEP`, `repeat 0.. STEP`"
         )
-    if len(said) == 1 and word[:1].isalnum():
+    if len(said) == 1 and (word[:1].isalnum() or word[:1] == '"'):
         keywords = _IN_TACTICS if inside else _KEYWORDS
         if said[0] in _IN_TACTICS + _PROPERTIES and said[0] not in keywords:
             home = "an action" if said[0] in _PROPERTIES else "a tactic"

@@ -6,13 +6,14 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from lark import Lark, Tree, UnexpectedInput
+from lark import Lark, Token, Tree, UnexpectedInput
 from lark.exceptions import VisitError
 from platformdirs import user_cache_path
 
 from abduce.errors import Error, Source, Span
 from abduce.files import DATA
 from abduce.language.builder import Builder, Statement
+from abduce.language.formulas import Formulas
 from abduce.language.mistakes import syntax_error
 from abduce.logic.rules import Literal
 
@@ -31,12 +32,12 @@ def grammar(name: str, *starts: str) -> Lark:
         parser="lalr",
         start=list(starts or ["start"]),
         propagate_positions=True,
-        cache=str(folder / f"{name}.lark.cache"),
+        cache=str(folder / ".".join([name, *starts, "cache"])),
     )
 
 
 def parse(source: Source) -> list[Statement]:
-    statements: list[Statement] = _build(Builder(source), "start")
+    statements: list[Statement] = build(Builder(source), _tree(source, "start"))
     return statements
 
 
@@ -44,21 +45,33 @@ def parse_literal(written: str, what: str) -> Literal:
     """An atom or its negation, as typed in a query. `what` stands for a file name in errors."""
     if not isinstance(written, str):
         raise Error(f"{what}: expected an atom as text, got {written!r}")
-    builder = Builder(Source(f"<{what}>", written.strip().removesuffix(".")))
-    return builder.literal(_build(builder, "negation"), builder.whole)
+    source = Source(f"<{what}>", written.strip().removesuffix("."))
+    builder = Formulas(source)
+    formula = build(builder, _tree(source, "negation"))
+    return builder.literal(formula, Span(source, 0, len(source.text)))
 
 
-def _build(builder: Builder, start: str) -> Any:
+def raw_tree(text: str, rule: str) -> Tree[Token]:
+    """Tests have a parser of their own, which a plain load does not have to read from disk."""
+    starts = ("test",) if rule == "test" else ("start", "negation")
+    return grammar("tac", *starts).parse(text, start=rule)
+
+
+def _tree(source: Source, rule: str) -> Tree[Token]:
     try:
-        tree = grammar("tac", "start", "negation").parse(builder.source.text, start=start)
+        return raw_tree(source.text, rule)
     except UnexpectedInput as problem:
-        raise syntax_error(builder.source, problem, statements=start == "start") from None
-    level = [tree]
-    for _ in range(DEEPEST):
-        level = [child for node in level for child in node.children if isinstance(child, Tree)]
-    if level:
-        span = Span(builder.source, level[0].meta.start_pos, level[0].meta.end_pos)
-        raise Error(f"this is nested more than {DEEPEST} deep", span, "give a part of it a name")
+        raise syntax_error(Span(source, 0, len(source.text)), problem, rule) from None
+
+
+def build(builder: Formulas, tree: Tree[Token]) -> Any:
+    level, depth = [tree], 0
+    while level := [child for node in level for child in node.children if isinstance(child, Tree)]:
+        if (depth := depth + 1) == DEEPEST:
+            hint = "give a part of it a name"
+            raise Error(
+                f"this is nested more than {DEEPEST} deep", builder.span(level[0].meta), hint
+            )
     try:
         return builder.transform(tree)
     except VisitError as wrapped:

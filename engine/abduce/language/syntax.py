@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from abduce.errors import Error, Span, plural, suggest
+from abduce.errors import Error, Source, Span, plural, suggest
 from abduce.logic.rules import Literal, Program
 from abduce.terms import Atom, Signature, Term, Var, signature
 
@@ -162,6 +163,12 @@ class Block(NamedTuple):
     span: Span
 
 
+class Example(NamedTuple):
+    """A `test` block, unread: loading spends no time on it."""
+
+    span: Span
+
+
 @dataclass(eq=False)
 class Library:
     """Everything in a set of files."""
@@ -172,6 +179,8 @@ class Library:
     defines: dict[Signature, Define] = field(default_factory=dict)
     types: list[Type] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    sources: dict[Path, Source] = field(default_factory=dict)  # the files read, by real path
 
     def groups(self) -> Iterator[Group]:
         for definitions in self.definitions.values():

@@ -15,10 +15,12 @@ def declare(commands: Commands) -> None:
         "problem", metavar="PROBLEM", nargs="?", help="its objects and its initial state"
     )
     add_repeated(sub, "--goal", "TASK", "a task to recognise (default: those at the top)")
+    sub.add_argument("-o", "--output", metavar="FILE", help="write to a file instead")
 
 
 def import_(options: Namespace) -> int:
     """Print an HDDL domain and problem as a .tac file."""
+    from abduce.files import written
     from abduce.language.hddl import import_hddl
 
     imported = import_hddl(options.domain, options.problem, options.goal)
@@ -28,5 +30,9 @@ def import_(options: Namespace) -> int:
         complain("there are no tactics, as the domain has no task with a method")
     elif not options.goal:
         complain(f"goals: {', '.join(imported.goals)} (choose others with --goal)")
-    say(imported.text.removesuffix("\n"))
+    if options.output:
+        with written(options.output) as draft:
+            draft.write_text(imported.text, encoding="utf-8")
+    else:
+        say(imported.text.removesuffix("\n"))
     return ANSWERED

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abduce.language.hddl.forms import Form, Note
+from abduce.language.hddl.forms import Form, left_out
 from abduce.language.hddl.vocabulary import Scope
 from abduce.terms import Struct, Term
 
@@ -17,63 +17,78 @@ _AMOUNT = re.compile(r"[0-9]{1,15}(\.[0-9]{1,15})?").fullmatch
 class Condition(NamedTuple):
     formula: Term
     form: Form
-
-
-def left_out(form: Form, reason: str) -> Note:
-    return Note(form.span, f"left out {form.shown}: {reason}")
+    types: tuple[str | None, ...] = ()  # for a state, those of its predicate's parameters
 
 
 def joins(formula: Term, *names: str) -> bool:
     return isinstance(formula, Struct) and formula.name in names
 
 
-def conditions(form: Form, scope: Scope, notes: list[Note], holds: bool = True) -> list[Condition]:
+def tests_type(form: Form) -> bool:
+    """As in `(sortof ?x - truck)`."""
+    dashed = any(item.word.startswith("-") for item in form.items)
+    return dashed and form.head in ("sortof", "typeof", "sort", "type")
+
+
+def conditions(form: Form, scope: Scope, holds: bool = True) -> list[Condition]:
     """The conjuncts, with `not` moved inwards, so that leaving one out only ever allows more."""
-    parts: list[tuple[Form, bool]]
     match form.head:
         case "not":
-            return conditions(form.operands(1, "(not (at ?x ?y))")[0], scope, notes, not holds)
+            (inner,) = form.operands(1, "(not (at ?x ?y))")
+            found = conditions(inner, scope, not holds)
+            return [c._replace(form=form) if c.form is inner else c for c in found]
         case "imply":
             cause, result = form.operands(2, "(imply (wet ?x) (cold ?x))")
-            parts, every = [(cause, not holds), (result, holds)], not holds
+            return _joined(form, [(cause, not holds), (result, holds)], not holds, scope)
         case "and" | "or" | "" if form.head or not form.listed():
-            parts, every = [(item, holds) for item in form.items[1:]], (form.head != "or") == holds
-        case "forall" | "exists":
-            notes.append(left_out(form, ".tac has no quantified conditions"))
-            return []
-        case "=" if all(item.word and not _AMOUNT(item.word) for item in form.items):
+            parts = [(item, holds) for item in form.items[1:]]
+            return _joined(form, parts, (form.head != "or") == holds, scope)
+        case "=" if all(item.word for item in form.items):
             sides = tuple(map(scope.term, form.operands(2, "(= ?x ?y)")))
             return [Condition(Struct("=" if holds else "!=", sides), form)]
         case "=" | "<" | "<=" | ">" | ">=":
-            notes.append(left_out(form, "a state is true or false, not a number"))
-            return []
+            reason = "a state is true or false, not a number"
+        case "forall" | "exists":
+            reason = ".tac has no quantified conditions"
+        case _ if tests_type(form):
+            reason = "a condition cannot test a type"
         case _:
             state = scope.state(form)
-            return [Condition(state if holds else Struct("not", (state,)), form)]
+            types = scope.vocabulary.predicates[form.items[0]].types
+            return [Condition(state if holds else Struct("not", (state,)), form, types)]
+    scope.vocabulary.notes.append(left_out(form, reason))
+    return []
+
+
+def _joined(
+    form: Form, parts: list[tuple[Form, bool]], every: bool, scope: Scope
+) -> list[Condition]:
+    notes = scope.vocabulary.notes
     before = len(notes)
-    options = [conditions(item, scope, notes, sign) for item, sign in parts]
+    options = [conditions(part, scope, holds) for part, holds in parts]
     if every or len(options) == 1:
         return [condition for option in options for condition in option]
     if not all(options):
         if len(notes) > before:
             notes.append(left_out(form, "one of its alternatives is left out"))
         return []
-    members = [
-        o[0].formula if len(o) == 1 else Struct(",", tuple(c[0] for c in o)) for o in options
-    ]
-    return [Condition(Struct("or", tuple(members)) if members else Struct("!=", (0, 0)), form)]
+    formulas = [tuple(condition.formula for condition in option) for option in options]
+    members = tuple(Struct(",", each) if each[1:] else each[0] for each in formulas)
+    return [Condition(Struct("or", members) if members else Struct("!=", (0, 0)), form)]
 
 
-def requirements(form: Form, scope: Scope, notes: list[Note]) -> Iterator[Term]:
-    for formula, part in conditions(form, scope, notes):
+def requirements(form: Form, scope: Scope) -> Iterator[Term]:
+    for formula, part, _ in conditions(form, scope):
         if joins(formula, "or", "=", "!="):
-            notes.append(left_out(part, "an action can only require states and their negations"))
+            reason = "an action can only require states and their negations"
+            scope.vocabulary.notes.append(left_out(part, reason))
         else:
             yield formula
 
 
-def effects(form: Form, scope: Scope, notes: list[Note]) -> tuple[list[Term], float]:
-    """The states that begin and end, and the action's cost."""
+def effects(form: Form, scope: Scope) -> tuple[list[Term], float]:
+    """The states that end and begin, and the action's cost."""
+    notes = scope.vocabulary.notes
     begun: list[Term] = []
     ended: list[Term] = []
     cost = 0.0

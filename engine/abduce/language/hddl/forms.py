@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Generic, NamedTuple, TypeVar
 
 from lark import Token, Tree, UnexpectedToken
@@ -36,9 +37,11 @@ class Form:
 
     @property
     def shown(self) -> str:
-        written = self.span.source.text[self.span.start : self.span.end][:2000]
+        written = self.span.source.text[
+            self.span.start : min(self.span.end, self.span.start + 2000)
+        ]
         line = " ".join(re.sub(";.*", "", written).split())
-        return f"`{line if len(line) <= 60 else line[:56] + ' ...'}`"
+        return f"`{line if len(line) <= 80 else line[:76] + ' ...'}`"
 
     def unexpected(self, wanted: str, hint: str | None = None) -> Error:
         return Error(f"expected {wanted}, not {self.shown}", self.span, hint)
@@ -77,6 +80,10 @@ class Note(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.span.place}: {self.message}"
+
+
+def left_out(form: Form, reason: str) -> Note:
+    return Note(form.span, f"left out {form.shown}: {reason}")
 
 
 class Names(Generic[T]):
@@ -147,10 +154,17 @@ def _unbalanced(source: Source, stop: Span) -> Error:
     return Form(stop, stop.text).unexpected("`(define`", "is this an HDDL file?")
 
 
+def check_spelling(keyword: Form, known: Iterable[str]) -> None:
+    """A slip is an error, but a keyword of some extension of HDDL is only left out."""
+    if keyword.key not in (":constraints", ":tihtn", ":htnti"):
+        for meant in get_close_matches(keyword.key, list(known), n=1, cutoff=0.8):
+            message = f"{keyword.shown} is not a keyword here"
+            raise Error(message, keyword.span, f"did you mean `{meant}`?")
+
+
 def properties(items: Sequence[Form], known: dict[str, str], notes: list[Note]) -> dict[str, Form]:
     """The values in `:key value :key value`. `known` gives each spelling of a key its usual one."""
     found: dict[str, Form] = {}
-    hint: str | None
     for position in range(0, len(items), 2):
         key, *value = items[position : position + 2]
         if not key.word.startswith(":"):
@@ -159,9 +173,8 @@ def properties(items: Sequence[Form], known: dict[str, str], notes: list[Note]) 
         if not value or value[0].word.startswith(":"):
             raise Error(f"{key.shown} has no value", key.span, "write `()` for none")
         if key.key not in known:
-            hint = suggest(key.key, known)
-            message = f"left out {key.shown}: HDDL has no such keyword here"
-            notes.append(Note(key.span, f"{message}; {hint}" if hint else message))
+            check_spelling(key, known)
+            notes.append(left_out(key, "it is not imported in this place"))
         elif found.setdefault(known[key.key], value[0]) is not value[0]:
             raise Error(f"{key.shown} is given twice", key.span, "join them with `(and ...)`")
     return found

@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from abduce.errors import Error, suggest
-from abduce.language.hddl.domain import Domain, Method
+from abduce.language.hddl.domain import Domain
 from abduce.language.hddl.forms import Note
+from abduce.language.hddl.methods import Method
+from abduce.language.types import Types
 from abduce.logic.theory import components, reachable
 from abduce.terms import Atom, Var, args_of, name_of, text
 
@@ -18,11 +20,13 @@ def usable(domain: Domain) -> dict[str, list[Method]]:
     for method in domain.methods:
         ways[name_of(method.head)].append(method)
 
+    types = Types(domain.types)
+
     def suits(call: Atom) -> bool:
         action = domain.actions.get(name_of(call))
         return any(
             all(
-                isinstance(value, Var) or not kind or domain.types.fits(value, kind)
+                isinstance(value, Var) or not kind or types.fits(value, kind)
                 for value, parameter in zip(args_of(call), args_of(owner.head), strict=True)
                 for kind in [owner.types[parameter] if isinstance(parameter, Var) else None]
             )
@@ -70,7 +74,7 @@ def named(goals: Sequence[str], domain: Domain, ways: dict[str, list[Method]]) -
 def topmost(domain: Domain, ways: dict[str, list[Method]]) -> list[str]:
     """The tasks that no other leads to, and those that the problem sets.
 
-    A task without parameters that only chooses among other tasks gives way to them.
+    A task without parameters that only chooses freely among other tasks gives way to them.
     """
     groups = list(components(ways, lambda task: _subtasks(ways, task)))
     home = {task: n for n, group in enumerate(groups) for task in group}
@@ -80,7 +84,7 @@ def topmost(domain: Domain, ways: dict[str, list[Method]]) -> list[str]:
     def choices(task: str) -> list[str]:
         methods = ways[task]
         chooses = len(methods) > 1 and not args_of(methods[0].head)
-        only = chooses and all(call in ways for method in methods for call in method.calls)
+        only = chooses and all(not m.conditions and ways.keys() >= {*m.calls} for m in methods)
         return _subtasks(ways, task) if only else []
 
     found = {task for task in reachable(tops, choices) if not choices(task)} or set(tops)

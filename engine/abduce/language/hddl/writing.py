@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
+from abduce.files import DATA
 from abduce.language.hddl.conditions import joins
-from abduce.language.hddl.domain import Action, Domain, Method
+from abduce.language.hddl.domain import Action, Domain
+from abduce.language.hddl.methods import Method
 from abduce.language.hddl.networks import Network
-from abduce.language.hddl.vocabulary import fresh
 from abduce.terms import Atom, Struct, Term, Var, args_of, name_of, number, text, variables
 
 WIDTH = 100
-# At the start of a statement, these would be read as keywords even with a bracket after them.
-_KEYWORDS = ("effect", "prior", "weight", "where", "overlapping", "requires")
+_KEYWORDS = frozenset(re.findall(r'"(\w+)"', (DATA / "grammar" / "tac.lark").read_text("utf-8")))
 
 
 def write(domain: Domain, ways: dict[str, list[Method]], goals: Container[str]) -> str:
@@ -30,7 +31,7 @@ def write(domain: Domain, ways: dict[str, list[Method]], goals: Container[str]) 
     section("Costs", (f"utility({_any(a.head)}, {number(-a.cost)})." for a in costly))
     for kind, wanted in ("tactic", True), ("phase", False):
         methods = [method for task in ways if (task in goals) == wanted for method in ways[task]]
-        definitions = (_method(kind, method, domain.types.constants) for method in methods)
+        definitions = (_method(kind, method) for method in methods)
         section(f"{kind.title()}s", definitions, "\n\n")
     states = [
         Struct(name, ("none",) * len(types)) if types else name
@@ -48,8 +49,10 @@ def write(domain: Domain, ways: dict[str, list[Method]], goals: Container[str]) 
 
 
 def _text(atom: Atom) -> str:
-    name = name_of(atom)
-    return f"'{name}'{text(atom).removeprefix(name)}" if name in _KEYWORDS else text(atom)
+    """For the start of a statement, where a keyword is only a name in quotes."""
+    name, written = name_of(atom), text(atom)
+    bare = name in _KEYWORDS and written.startswith(name)
+    return f"'{name}'{written.removeprefix(name)}" if bare else written
 
 
 def _any(atom: Atom) -> str:
@@ -57,24 +60,27 @@ def _any(atom: Atom) -> str:
     return text(Struct(name_of(atom), blanks) if blanks else atom)
 
 
-def _filled(start: str, items: Sequence[str], end: str = ".") -> str:
+def _filled(start: str, items: Sequence[str]) -> str:
     """A list that goes on in further lines once one is full."""
-    indent = " " * (len(start) - len(start.lstrip()) + 2)
     lines = [start]
     for position, item in enumerate(items):
-        piece = item + ("," if position + 1 < len(items) else end)
-        if position and len(lines[-1]) + len(piece) >= WIDTH:
-            lines.append(indent + piece)
+        piece = item + ("," if position + 1 < len(items) else ".")
+        if position and len(lines[-1]) + len(piece) + 3 > WIDTH:
+            lines.append(f"  {piece}")
         else:
             lines[-1] += f" {piece}"
     return "\n".join(lines)
 
 
 def _types(domain: Domain) -> Iterator[str]:
-    types = domain.vocabulary.types()
-    for name, parents, members, _ in types:
+    for name, parents, members, _ in domain.types:
         start = f"type {text(name)}{' is ' * bool(parents)}{', '.join(map(text, parents))}"
-        yield _filled(f"{start} =", [text(m) for m in members]) if members else f"{start}."
+        if members:
+            yield _filled(f"{start} =", [text(member) for member in members])
+        elif cut := [p for p in domain.vocabulary.parents.get(name, ()) if p not in parents]:
+            yield f"{start}.  % is {', '.join(map(text, cut))}, but the problem has none"
+        else:
+            yield f"{start}."
 
 
 def _annotated(atom: Atom, pending: dict[Var, str | None]) -> str:
@@ -101,13 +107,13 @@ def _action(action: Action) -> str:
     return "\n".join(_block(start, lines)) if lines else f"{start}."
 
 
-def _method(kind: str, method: Method, constants: Iterable[Term]) -> str:
+def _method(kind: str, method: Method) -> str:
     pending = dict(method.types)
     start = f"{kind} {_annotated(method.head, pending)}"
     calls = [subtask.call for subtask in method.network.subtasks]
     steps = [f"{_annotated(call, pending)}." for call in calls]
     if method.network.after is not None:
-        steps = _block("any_order", _partial_order(method.network, steps, constants))
+        steps = _block("any_order", _partial_order(method.network, steps))
     elif kind == "tactic" and not steps:
         steps = ["{ }"]  # A tactic must have a step.
     # Comparisons of the steps' own arguments stand apart, as they need no state to be known.
@@ -120,14 +126,10 @@ def _method(kind: str, method: Method, constants: Iterable[Term]) -> str:
     return "\n".join([f"% {method.name.word}", *_block(start, lines)])
 
 
-def _partial_order(network: Network, steps: Sequence[str], constants: Iterable[Term]) -> list[str]:
+def _partial_order(network: Network, steps: Sequence[str]) -> list[str]:
     after = network.after or []
     ordered = {n for second, firsts in enumerate(after) if firsts for n in (second, *firsts)}
-    taken = set(constants)  # In a `where`, a label would hide a constant.
-    labels: dict[int, str] = {}
-    for n in sorted(ordered):
-        taken.add(label := fresh(str(network.subtasks[n].label), taken))
-        labels[n] = _text(label)
+    labels = {n: _text(str(network.subtasks[n].label)) for n in ordered}
     followers: dict[tuple[int, ...], list[str]] = defaultdict(list)
     for n in (n for n, firsts in enumerate(after) if firsts):
         followers[tuple(after[n])].append(labels[n])

@@ -37,7 +37,8 @@ def grammar(name: str, *starts: str) -> Lark:
 
 
 def parse(source: Source) -> list[Statement]:
-    statements: list[Statement] = build(Builder(source), _tree(source, "start"))
+    tree = tree_of(Span(source, 0, len(source.text)), "start")
+    statements: list[Statement] = build(Builder(source), tree)
     return statements
 
 
@@ -46,9 +47,8 @@ def parse_literal(written: str, what: str) -> Literal:
     if not isinstance(written, str):
         raise Error(f"{what}: expected an atom as text, got {written!r}")
     source = Source(f"<{what}>", written.strip().removesuffix("."))
-    builder = Formulas(source)
-    formula = build(builder, _tree(source, "negation"))
-    return builder.literal(formula, Span(source, 0, len(source.text)))
+    builder, whole = Formulas(source), Span(source, 0, len(source.text))
+    return builder.literal(build(builder, tree_of(whole, "negation")), whole)
 
 
 def raw_tree(text: str, rule: str) -> Tree[Token]:
@@ -57,11 +57,11 @@ def raw_tree(text: str, rule: str) -> Tree[Token]:
     return grammar("tac", *starts).parse(text, start=rule)
 
 
-def _tree(source: Source, rule: str) -> Tree[Token]:
+def tree_of(span: Span, rule: str) -> Tree[Token]:
     try:
-        return raw_tree(source.text, rule)
+        return raw_tree(span.source.text[span.start : span.end], rule)
     except UnexpectedInput as problem:
-        raise syntax_error(Span(source, 0, len(source.text)), problem, rule) from None
+        raise syntax_error(span, problem, rule) from None
 
 
 def build(builder: Formulas, tree: Tree[Token]) -> Any:

@@ -1,0 +1,4 @@
+use soccer.actions.
+
+action shot(Player).
+%      ^ declared twice

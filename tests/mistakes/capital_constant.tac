@@ -1,0 +1,3 @@
+zone(left).
+wide :- zone(Left).
+%            ^ 'Left' if it is a name

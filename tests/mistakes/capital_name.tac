@@ -1,0 +1,3 @@
+0.2::rain.
+Wet :- rain.
+%< `Wet` is a variable

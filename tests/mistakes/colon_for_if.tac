@@ -1,0 +1,3 @@
+0.2::rain.
+wet : rain.
+%   ^ write `:-` in a rule

@@ -1,0 +1,2 @@
+striker(‘Müller’).
+%       ^ use straight quotes

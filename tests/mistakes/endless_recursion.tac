@@ -1,0 +1,3 @@
+action stir.
+tactic cook { stir. cook. }
+%      ^ can never finish

@@ -1,0 +1,4 @@
+# The lawn
+%< comments start with `%`
+0.2::rain.
+wet :- rain.

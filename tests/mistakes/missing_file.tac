@@ -1,0 +1,4 @@
+use "actions.tac".
+%   ^ cannot read
+
+tactic solo(A) { shot(A). }

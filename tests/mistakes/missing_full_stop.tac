@@ -1,0 +1,4 @@
+0.2::rain.
+wet :- rain
+%          ^ a full stop is missing
+slippery :- wet.

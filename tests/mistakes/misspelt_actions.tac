@@ -1,0 +1,9 @@
+use soccer.actions.
+
+tactic relay(A, B) {
+  pas(A, B).
+% ^ did you mean `pass`?
+  shoot(B).
+% ^ did you mean `shot`?
+  effect line_broken.
+}

@@ -1,0 +1,4 @@
+use soccer.actions.
+
+tactc solo(A) { shot(A). }
+%< did you mean `tactic`?

@@ -1,0 +1,7 @@
+use soccer.actions.
+
+tactic relay(A, B) {
+  give: pass(A, B).
+  shot(B) within 4 s of giv.
+%                       ^ did you mean `give`?
+}

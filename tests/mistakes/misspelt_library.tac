@@ -1,0 +1,4 @@
+use socer.
+%< did you mean `soccer`?
+
+tactic solo(A) { shot(A). }

@@ -1,0 +1,3 @@
+0.4::sprinkler.
+wet :- sprinkelr.
+%      ^ did you mean `sprinkler`?

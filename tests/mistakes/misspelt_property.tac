@@ -1,0 +1,3 @@
+action boil { suceeds 0.9. }
+%             ^ did you mean `succeeds`?
+tactic tea { boil. }

@@ -1,0 +1,7 @@
+use soccer.actions.
+
+tactic relay(A, Striker) {
+  pass(A, Striker).
+  shot(Stiker).
+%      ^ did you mean `Striker`?
+}

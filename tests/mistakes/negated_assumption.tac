@@ -1,0 +1,3 @@
+0.2::rain.
+dry :- not rain.
+%          ^ write a constraint

@@ -1,0 +1,7 @@
+use soccer.actions.
+
+tactic knock_about(A, B) {
+%      ^ never pays
+  pass(A, B).
+  pass(B, A).
+}

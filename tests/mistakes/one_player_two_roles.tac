@@ -1,0 +1,8 @@
+use soccer.actions.
+
+phase link(A, B) { roles A, B. pass(A, B). }
+tactic solo(A) {
+  link(A, A).
+% ^ cannot play two roles of `link`
+  shot(A).
+}

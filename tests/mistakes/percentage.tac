@@ -1,0 +1,3 @@
+20::rain.
+%< for 20%, write 0.2
+wet :- rain.

@@ -1,0 +1,3 @@
+p(1).
+all(L) :- findall(X, p(X), L).
+%         ^ a Prolog built-in

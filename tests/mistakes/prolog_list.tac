@@ -1,0 +1,2 @@
+squad([7, 9, 10]).
+%     ^ there are no lists

@@ -1,0 +1,7 @@
+use soccer.actions.
+
+tactic relay(A) {
+  pass(A).
+% ^ takes 2 arguments, not 1
+  shot(A).
+}

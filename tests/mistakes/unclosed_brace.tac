@@ -1,0 +1,8 @@
+use soccer.actions.
+
+tactic solo(A) {
+  carry(A).
+  shot(A).
+
+tactic tap_in(A) { shot(A). }
+%< is a `}` missing above?

@@ -1,0 +1,4 @@
+link(a, b).
+reach(X, Y) :- link(X, Y.
+%                  ^ this `(` is not closed
+far :- reach(a, b).

@@ -1,0 +1,2 @@
+striker('Müller).
+%       ^ this quote is not closed

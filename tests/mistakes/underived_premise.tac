@@ -1,0 +1,3 @@
+0.4::sprinkler.
+wet :- sprinkler, pressure.
+%                 ^ this rule never applies

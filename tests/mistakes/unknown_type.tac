@@ -1,0 +1,3 @@
+type vehicle = t1.
+action drive(V: vehicel).
+%               ^ did you mean `vehicle`?

@@ -1,0 +1,3 @@
+action pour { requires boiling. }
+%                      ^ `pour` can never happen
+tactic tea { pour. }

@@ -1,0 +1,7 @@
+use soccer.actions.
+
+tactic solo(A) {
+  roles A, B.
+%          ^ the role `B` is not played
+  shot(A).
+}

@@ -1,0 +1,3 @@
+person(ann).
+friend(X, Y) :- person(X).
+%         ^ `Y` is unsafe

@@ -11,9 +11,8 @@ from abduce.cli.output import ANSWERED, complain, say
 def declare(commands: Commands) -> None:
     sub = commands.add(import_, "examples/cafe.hddl examples/cafe-morning.hddl", kb=False)
     sub.add_argument("domain", metavar="DOMAIN", help="an HDDL domain")
-    sub.add_argument(
-        "problem", metavar="PROBLEM", nargs="?", help="its objects and its initial state"
-    )
+    problem = sub.add_argument("problem", metavar="[PROBLEM]", help="objects and an initial state")
+    problem.required = False  # With nargs="?", it could not come after an option.
     add_repeated(sub, "--goal", "TASK", "a task to recognise (default: those at the top)")
     sub.add_argument("-o", "--output", metavar="FILE", help="write to a file instead")
 

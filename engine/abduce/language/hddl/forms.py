@@ -11,9 +11,12 @@ from typing import Generic, NamedTuple, TypeVar
 from lark import Token, Tree, UnexpectedToken
 
 from abduce.errors import Error, Source, Span, suggest
-from abduce.language.parser import DEEPEST, grammar
+from abduce.language.parser import grammar
 
 LARGEST = 5_000_000  # characters
+DEEPEST = 50  # so that a condition stays within what .tac allows
+
+_NAME = re.compile(r"(?![?:-]).*\w").match
 
 T = TypeVar("T")
 
@@ -65,7 +68,7 @@ class Form:
             yield self
 
     def name(self) -> str:
-        if not re.match(r"(?![?:-]).*\w", self.word):
+        if not _NAME(self.word):
             raise self.unexpected("a name")
         if not self.word.isprintable():
             raise Error(f"{self.word!r} holds an invisible character", self.span)
@@ -111,13 +114,19 @@ class Names(Generic[T]):
 def parse(source: Source) -> list[Form]:
     if len(source.text) > LARGEST:
         raise Error(f"{source.name} holds more than {LARGEST:,} characters, the limit for HDDL")
+    lark = grammar("hddl")
+    word = re.compile(lark.get_terminal("WORD").pattern.to_regexp())
 
     def build(node: Tree[Token] | Token, depth: int) -> Form:
         if isinstance(node, Token):
-            return Form(place(node, node), str(node))
+            span = place(node, node)
+            if node.type == "WORD":
+                return Form(span, str(node))
+            found = word.finditer(source.text, span.start, span.end)
+            return Form(span, "", [Form(Span(source, *each.span()), each[0]) for each in found])
         opening, *items, closing = node.children
-        if depth > DEEPEST // 2:
-            raise Error(f"this is nested more than {DEEPEST // 2} deep", place(opening, closing))
+        if depth >= DEEPEST:
+            raise Error(f"this is nested more than {DEEPEST} deep", place(opening, closing))
         return Form(place(opening, closing), "", [build(item, depth + 1) for item in items])
 
     def place(first: object, last: object) -> Span:
@@ -126,7 +135,7 @@ def parse(source: Source) -> list[Form]:
         return Span(source, first.start_pos or 0, last.end_pos or 0)
 
     try:
-        return [build(node, 1) for node in grammar("hddl").parse(source.text).children]
+        return [build(node, 1) for node in lark.parse(source.text).children]
     except UnexpectedToken as problem:
         raise _unbalanced(source, place(problem.token, problem.token)) from None
 

@@ -33,18 +33,23 @@ def usable(domain: Domain) -> dict[str, list[Method]]:
             for owner in ([action] if action else finishing[name_of(call)])
         )
 
+    def obstacle(method: Method) -> Atom | None:
+        return next((step.call for step in method.network.subtasks if not suits(step.call)), None)
+
     finishing: dict[str, list[Method]] = defaultdict(list)
     done: set[int] = set()
-    for group in components(ways, lambda task: _subtasks(ways, task)):
-        size = -1
-        while size != len(done):
-            size = len(done)
-            for method in (m for task in group for m in ways[task] if id(m) not in done):
-                if all(suits(subtask.call) for subtask in method.network.subtasks):
-                    finishing[name_of(method.head)].append(method)
-                    done.add(id(method))
-    for method in (method for method in domain.methods if id(method) not in done):
-        stuck = next(step.call for step in method.network.subtasks if not suits(step.call))
+    waiting: dict[str, list[Method]] = defaultdict(list)  # by the task that holds them up
+    pending = list(domain.methods)
+    while pending:
+        method = pending.pop()
+        if stuck := obstacle(method):
+            waiting[name_of(stuck)].append(method)
+        else:
+            done.add(id(method))
+            finishing[name_of(method.head)].append(method)
+            pending += waiting.pop(name_of(method.head), ())
+    for method, stuck in ((m, obstacle(m)) for m in domain.methods if id(m) not in done):
+        assert stuck
         known = name_of(stuck) in domain.actions or finishing[name_of(stuck)]
         reason = "has a constant of the wrong type" if known else "can never finish"
         message = f"left out the method {method.name.shown}: `{text(stuck)}` {reason}"

@@ -70,8 +70,14 @@ def test_the_command_keeps_notes_off_standard_output(tmp_path, capsys):
     target = tmp_path / "cafe.tac"
     main(["import", str(CAFE), str(MORNING), "--goal=serve-tea", "-o", str(target)])
     assert target.read_text(encoding="utf-8") == out
+
+
+def test_no_file_is_lost_to_a_slip(tmp_path):
+    target = tmp_path / "cafe.hddl"
+    target.write_bytes(CAFE.read_bytes())
     assert main(["import", str(MORNING), "-o", str(target)]) == 2
-    assert target.read_text(encoding="utf-8") == out
+    assert main(["import", str(target), "-o", str(target)]) == 2
+    assert target.read_bytes() == CAFE.read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from os.path import realpath
 
 from abduce.cli.options import Commands, add_repeated
 from abduce.cli.output import ANSWERED, complain, say
+from abduce.errors import Error
 
 
 def declare(commands: Commands) -> None:
@@ -22,6 +24,9 @@ def import_(options: Namespace) -> int:
     from abduce.files import written
     from abduce.language.hddl import import_hddl
 
+    inputs = {realpath(path) for path in (options.domain, options.problem) if path}
+    if options.output and realpath(options.output) in inputs:
+        raise Error(f"{options.output} is being imported, so the output cannot go there")
     imported = import_hddl(options.domain, options.problem, options.goal)
     for note in imported.notes:
         complain(str(note))

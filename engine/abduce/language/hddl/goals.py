@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from abduce.errors import Error, suggest
 from abduce.language.hddl.domain import Domain
@@ -48,7 +49,8 @@ def usable(domain: Domain) -> dict[str, list[Method]]:
             done.add(id(method))
             finishing[name_of(method.head)].append(method)
             pending += waiting.pop(name_of(method.head), ())
-    for method, stuck in ((m, obstacle(m)) for m in domain.methods if id(m) not in done):
+    for method in chain.from_iterable(waiting.values()):
+        stuck = obstacle(method)
         assert stuck
         known = name_of(stuck) in domain.actions or finishing[name_of(stuck)]
         reason = "has a constant of the wrong type" if known else "can never finish"

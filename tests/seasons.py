@@ -21,7 +21,7 @@ tactic long_ball(A, B) {
 SQUADS = {
     "Reds": ("Zoë Ødegård", "Ann Smith"),
     "Real Blues": ("Bo Smith", "N'Golo Łuk"),
-    "Real Greens": ("Cy Ng", "Di O'Day"),
+    "Real Greens": ("C. Ng", "Di O'Day"),
 }
 FIXTURES = [("Reds", "Real Blues"), ("Real Greens", "Reds"), ("Real Blues", "Real Greens")]
 

@@ -61,6 +61,11 @@ def test_an_expected_pass_meets_a_run_and_an_observed_one_is_never_sketched():
     assert ends(step("pass", "AB", "observed", 10, 10)) == [(10 + 10j, None)]
 
 
+def test_an_expected_shot_is_within_range():
+    steps = step("pass", "AB", "observed", 10, 10, 20, 34), step("shot", "B", "expected")
+    assert ends(*steps)[1] == (87 + 34j, 105 + 34j)
+
+
 def test_an_opponents_step_is_turned_round():
     assert ends(step("pass", "XY", "observed", 5, 8, 25, 8, team="them")) == [(100 + 60j, 80 + 60j)]
 
@@ -195,6 +200,14 @@ def test_a_long_report_comes_a_page_at_a_time_and_prints_whole(visit):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator("#cards .card")).to_have_count(135)
     expect(visit(java_script_enabled=False).locator(".card svg")).to_have_count(100)
+
+
+def test_an_own_goal_counts_for_the_other_team(visit):
+    *events, shot = seasons.match("Reds", "Real Blues")
+    found = season.scan("own.tac", [("a", [*events, shot | {"action": "own_goal"}])])
+    assert found[-1].outcome is None
+    found.save("report.html")
+    expect(visit().locator(".scored")).to_have_text(["Goal for Reds", "Goal for Real Blues"])
 
 
 def test_a_report_of_nothing_says_so(visit):

@@ -62,6 +62,7 @@ def test_a_shot_is_an_outcome_only_soon_after_and_in_the_same_possession():
         ({"player": "odegard"}, 3, 2),
         ({"player": "Ngolo Luk", "tactic": "One-twos"}, 2, 2),
         ({"player": "O’Day, D."}, 3, 2),
+        ({"player": "Cyd Ng"}, 3, 2),
         ({"player": "smith", "team": "reds"}, 3, 2),
         ({"tactic": ["long", "long balls"]}, 3, 3),
     ],
@@ -184,7 +185,9 @@ def test_moves_that_broke_off_are_kept_apart():
 def test_a_broken_file_is_named_and_skipped(scan, jobs):
     whole = scan("league", "--json")[1]
     Path("league/broken.json").write_text('{"action": "pass"')
+    Path("league/empty.json").touch()
     status, out, err = scan("league", "--json", "--jobs", jobs)
+    assert "empty.json: it holds no events" in err
     assert (status, out) == (2, whole)
     assert f"skipped {Path('league/broken.json')}: " in err
 
@@ -221,19 +224,16 @@ def test_a_cluster_finds_the_same(scan, monkeypatch):
 def test_ctrl_c_stops_the_workers_quietly():
     os.mkfifo("endless.csv")
     command = [sys.executable, "-m", "abduce", "scan", "own.tac", "endless.csv", "league"]
-    command += ["--jobs", "2", "-o", "found.csv"]
-    with (
-        subprocess.Popen(
-            command,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as process,
-        Path("endless.csv").open("w"),
-    ):  # Opens once a worker is reading it.
+    process = subprocess.Popen(
+        [*command, "--jobs", "2", "-o", "found.csv"],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    with Path("endless.csv").open("w"):  # This opens once a worker is reading it.
         os.killpg(process.pid, signal.SIGINT)
-        assert process.communicate(timeout=60) == (None, b"")  # Ends when all have closed it.
-    assert process.returncode == 130
+        errors = process.communicate(timeout=60)[1]  # This waits for every worker to close it.
+    assert (errors, process.returncode) == (b"", 130)
     assert not list(Path().glob("*found.csv"))
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +35,12 @@ class Scanned(NamedTuple):
     found: list[Occurrence]  # with the doubtful ones
 
 
+class _Episode(NamedTuple):
+    period: str
+    id: str
+    records: list[Record]
+
+
 def scan_match(
     kb: KnowledgeBase, name: str, source: Path | Sequence[Record], wanted: Wanted
 ) -> Scanned:
@@ -46,14 +51,18 @@ def scan_match(
         return Scanned(Match(name, len(records), players, {}, ()), [])
 
     finished = kb.scan(records, min_belief=wanted.min_belief * DOUBTFUL)
-    periods = {id_of(r.get("period")): time for r in records if (time := time_of(r)) is not None}
+    episodes = _episodes(records)
+    times = (
+        (episode.period, time_of(record)) for episode in episodes for record in episode.records
+    )
+    periods = {period: time for period, time in times if time is not None}
     teams = {team.id: team for team in players}
-    shots, missing = tuple(_shots(records, teams)), tuple(kb.missing_fields(records))
+    shots, missing = tuple(_shots(episodes, teams)), tuple(kb.missing_fields(records))
     match = Match(name, len(records), players, periods, shots, finished.complete, missing)
 
     hypotheses = list(finished)
     if wanted.unfinished:
-        hypotheses += _broken_off(kb, records, hypotheses, wanted.min_belief)
+        hypotheses += _broken_off(kb, episodes, hypotheses, wanted.min_belief)
         hypotheses.sort(key=lambda hypothesis: hypothesis.first_event)
     names = {team.id: dict(squad) for team, squad in players.items()}
     kept = [(h, teams[id_of(h.team)]) for h in hypotheses if h.tactic in wanted.tactics]
@@ -91,21 +100,39 @@ def _players(records: Sequence[Record]) -> dict[Named, frozenset[Named]]:
     }
 
 
-def _shots(records: Sequence[Record], teams: Mapping[str, Named]) -> Iterator[Shot]:
+def _episodes(records: Sequence[Record]) -> list[_Episode]:
+    """An event that names no period or episode is in that of the one before."""
+    episodes = [_Episode("", "", [])]
     for record in records:
-        if id_of(record.get("action")).lower() == "shot" and (time := time_of(record)) is not None:
-            goal = id_of(record.get("goal")).lower() in ("true", "yes", "1")
-            team = teams[id_of(record.get("team"))].name
-            yield Shot(team, id_of(record.get("period")), id_of(record.get("episode")), time, goal)
+        last = episodes[-1]
+        period = id_of(record.get("period")) or last.period
+        episode = id_of(record.get("episode")) or last.id
+        if (period, episode) != (last.period, last.id):
+            episodes.append(_Episode(period, episode, []))
+        episodes[-1].records.append(record)
+    return episodes
+
+
+def _shots(episodes: Sequence[_Episode], teams: Mapping[str, Named]) -> Iterator[Shot]:
+    for period, episode, records in episodes:
+        for record in records:
+            action = id_of(record.get("action")).lower()
+            if action in ("shot", "own_goal") and (time := time_of(record)) is not None:
+                team = teams[id_of(record.get("team"))].name
+                goal = id_of(record.get("goal")).lower() in ("true", "yes", "1")
+                yield Shot(team, period, episode, time, goal, action == "own_goal")
 
 
 def _broken_off(
-    kb: KnowledgeBase, records: Sequence[Record], finished: Sequence[Hypothesis], min_belief: float
+    kb: KnowledgeBase,
+    episodes: Sequence[_Episode],
+    finished: Sequence[Hypothesis],
+    min_belief: float,
 ) -> list[Hypothesis]:
     """Tactics that were under way at the end of an episode, and never finished."""
     watcher, latest = kb.recognizer(), {}
-    for _, episode in groupby(records, lambda r: (r.get("period"), r.get("episode"))):
-        for record in episode:
+    for episode in episodes:
+        for record in episode.records:
             watcher.observe(record)
         for hypothesis in watcher.hypotheses(top=None):
             if not hypothesis.complete and hypothesis.belief >= min_belief:
@@ -145,5 +172,6 @@ def _outcome(h: Hypothesis, team: str, shots: Sequence[Shot]) -> str | None:
     if h.end is None:
         return None
     possession = (team, id_of(h.period), id_of(h.episode))
-    goals = [s.goal for s in shots if s[:3] == possession and 0 <= s.time - h.end <= SOON]
+    soon = (s for s in shots if s[:3] == possession and 0 <= s.time - h.end <= SOON)
+    goals = [shot.goal for shot in soon if not shot.own_goal]
     return "goal" if any(goals) else "shot" if goals else None

@@ -26,7 +26,7 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def fitting(typed: str, known: Collection[Named]) -> set[Named]:
-    """Those that fit best: by name, by id, by whole words of the name, or by their beginnings."""
+    """Those that fit best: by name, by id, by words, by their beginnings, or as `K. Mbappé`."""
     given = words(typed)
     for fits in (
         lambda one: one.name == typed,
@@ -34,6 +34,7 @@ def fitting(typed: str, known: Collection[Named]) -> set[Named]:
         lambda one: given and "".join(words(one.name)) == "".join(given),
         lambda one: given and set(given) <= set(words(one.name)),
         lambda one: given and all(_begins(word, words(one.name)) for word in given),
+        lambda one: len(given) > 1 and words(one.name) == (given[0][0], *given[1:]),
     ):
         if found := set(filter(fits, known)):
             return found

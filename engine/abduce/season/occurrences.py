@@ -15,6 +15,8 @@ from abduce.terms import plain
 
 def id_of(value: Any) -> str:
     """A field's value as text, the same for 7, 7.0 and "7", and empty if it is unknown."""
+    if isinstance(value, str):
+        return value
     return "" if (term := as_term(value)) is None else plain(term)
 
 
@@ -31,6 +33,7 @@ class Shot(NamedTuple):
     episode: str
     time: float
     goal: bool
+    own_goal: bool
 
 
 @dataclass(frozen=True, slots=True)

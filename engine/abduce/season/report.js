@@ -22,7 +22,7 @@ const FILTERS = {
   match: [(move) => [String(move.match)], (match) => matches[match].name],
   result: [(move) => Object.keys(RESULTS).filter((r) => RESULTS[r][1](move)), (r) => RESULTS[r][0]],
 };
-const everyTeam = [...new Set(moves.map((move) => move.team))];
+const everyTeam = [...new Set(matches.flatMap((m) => m.teams))].filter((t) => moves.some((m) => m.team === t));
 let chosen = {};
 let shown = [];
 
@@ -46,7 +46,8 @@ const short = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}�
 const tacticName = FILTERS.tactic[1];
 const caption = (move) =>
   [move.when, move.team, tacticName(move.tactic), move.players.join(", ")].filter(Boolean).join(" · ");
-const finished = (some) => some.filter((move) => move.complete);
+// Moves that broke off have cards, but count only when they are asked for.
+const counted = (some) => some.filter((move) => move.complete || chosen.result === "broken");
 
 /** Pairs of a key and its moves, the largest group first. */
 function grouped(some, keysOf) {
@@ -95,7 +96,7 @@ function drawFilters() {
 }
 
 function facts(some, played) {
-  const done = finished(some);
+  const done = counted(some);
   const [shots, goals] = [RESULTS.shot, RESULTS.goal].map(([, test]) => done.filter(test).length);
   return [
     played > 1 && `${(done.length / played).toFixed(1)} a match`,
@@ -121,12 +122,12 @@ function overlay(some, large) {
 }
 
 function tile(team, tactic, some, large) {
-  const leaders = by("player", some).slice(0, 3).map(([name, own]) => `${name}\u00a0(${own.length})`);
+  const leaders = by("player", counted(some)).slice(0, 3).map(([name, own]) => `${name}\u00a0(${own.length})`);
   return html(
     large ? "div" : "button",
     { class: "tile", onclick: () => large || choose({ team, tactic }) },
-    html("span", { class: "name" }, tacticName(tactic), html("b", {}, finished(some).length)),
-    overlay(some, large),
+    html("span", { class: "name" }, tacticName(tactic), html("b", {}, counted(some).length)),
+    overlay(counted(some), large),
     html("span", { class: "facts" },
       html("span", {}, facts(some, playedBy(team))),
       !large && html("span", {}, leaders.join(", "))),
@@ -147,19 +148,19 @@ function bars(title, groups, onclick) {
 
 /** One tactic of one team: a large pitch, and who played it. */
 function focus(team, tactic, some) {
-  const partners = grouped(some, (move) => (move.players.length > 1 ? [move.players.join(" → ")] : []));
+  const partners = grouped(counted(some), (move) => (move.players.length > 1 ? [move.players.join(" → ")] : []));
   return html("div", { class: "focus" },
     tile(team, tactic, some, true),
     html("div", { class: "panel" },
       tactics[tactic][1] && [html("h3", {}, "What it is"), html("p", {}, tactics[tactic][1])],
-      bars("Most involved", by("player", some).slice(0, 8), (player) => choose({ player })),
+      bars("Most involved", by("player", counted(some)).slice(0, 8), (player) => choose({ player })),
       bars("Repeated combinations", partners.filter(([, own]) => own.length > 1).slice(0, 4))));
 }
 
 function teamSection([team, some]) {
   const groups = by("tactic", some);
   const played = playedBy(team);
-  const total = count(finished(some).length, "move") + (played > 1 ? ` in ${played} matches` : "");
+  const total = count(counted(some).length, "move") + (played > 1 ? ` in ${played} matches` : "");
   return html("section", { class: `team ${colourOf(team)}` },
     heading(team || "Tactics", `${total}, attacking to the right`),
     groups.length === 1
@@ -172,7 +173,7 @@ function teamSection([team, some]) {
 function league(sides, sortedBy) {
   const columns = by("tactic", shown).map(([tactic]) => tactic);
   const rows = sides.map(([team, some]) => {
-    const own = new Map(by("tactic", finished(some)));
+    const own = new Map(by("tactic", counted(some)));
     const rates = columns.map((tactic) => (own.get(tactic)?.length ?? 0) / playedBy(team));
     return { team, rates, rank: rates[sortedBy] ?? rates.reduce((sum, rate) => sum + rate) };
   });
@@ -185,7 +186,7 @@ function league(sides, sortedBy) {
     rate > 0 && html("button", { onclick: () => choose({ team, tactic: columns[n] }) }, rate.toFixed(1)));
   return html("section", {},
     heading("Tactics by team", "Moves a match. Choose a team to see them on the pitch."),
-    html("div", { class: "panel" }, html("table", {},
+    html("div", { class: "panel league" }, html("table", {},
       html("thead", {}, html("tr", {}, html("th", {}, "Team"), html("th", {}, "Matches"), columns.map(sorter))),
       html("tbody", {}, rows.map(({ team, rates }) => html("tr", {},
         html("th", {}, html("button", { onclick: () => choose({ team }) }, team)),
@@ -206,8 +207,9 @@ function axis(played, left, right, bottom) {
   let x = left;
   for (const period of periods.values()) {
     period.x = x;
-    if (period.end * scale > 70) parts.push(svg("text", { x, y: 12 }, period.name));
-    for (let time = 0; time <= period.end; time += step) {
+    const narrow = period.end * scale < 60; // such as a shoot-out
+    parts.push(svg("text", { x, y: 12, "text-anchor": narrow ? "middle" : "start" }, period.name));
+    for (let time = 0; !narrow && time <= period.end; time += step) {
       const at = x + time * scale;
       const text = step < 60 ? `${time} s` : `${(period.offset ?? 0) + time / 60}′`;
       parts.push(svg("path", { class: "tick", d: `M${at} 20V${bottom + 4}` }));

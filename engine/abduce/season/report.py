@@ -105,7 +105,7 @@ def _title(season: Season) -> str:
     if not who and len(season.matches) == 1:
         who = [" v ".join(season.matches[0].teams)]
     what = ", ".join(map(in_words, season.tactics)) if len(season.tactics) <= 2 else ""
-    return ": ".join(filter(None, [", ".join(who), what])) or "Tactics of the season"
+    return ": ".join(filter(None, [", ".join(who), what])) or "Tactics"
 
 
 def _scope(season: Season) -> str:
@@ -130,8 +130,16 @@ def _match(match: Match, label: str) -> dict[str, Any]:
         "name": label,
         "teams": [team.name for team in match.players],
         "periods": [[p, _period(p), _offset(match, p), end] for p, end in match.periods.items()],
-        "goals": [[shot.team, shot.period, shot.time] for shot in match.shots if shot.goal],
+        "goals": [
+            [_other(match, shot.team) if shot.own_goal else shot.team, shot.period, shot.time]
+            for shot in match.shots
+            if shot.goal or shot.own_goal
+        ],
     }
+
+
+def _other(match: Match, team: str) -> str:
+    return next((other for other in match.teams if other != team), "")
 
 
 def _period(period: str) -> str:
@@ -185,8 +193,7 @@ def _sides(o: Occurrence, match: Match, label: str) -> list[str]:
     """The match's label, with the team whose move it is in front."""
     if len(match.teams) != 2 or o.team_name not in match.teams:
         return [o.team_name, label]
-    other = match.teams[match.teams[0] == o.team_name]
-    return [f"{o.team_name} against {other}{label.removeprefix(match.name)}"]
+    return [f"{o.team_name} against {_other(match, o.team_name)}{label.removeprefix(match.name)}"]
 
 
 def _card(o: Occurrence, placed: Sequence[Stroke], minute: str, where: Sequence[str]) -> str:
@@ -215,7 +222,7 @@ def _step(o: Occurrence, step: Step) -> str:
     people = [escaped(o.name_of(arg)) if arg else "someone" for arg in step.args]
     if action in _VERBS and 1 <= len(people) <= 1 + (action == "pass"):
         verb = "crosses" if action == "pass" and event.get("kind") == "cross" else _VERBS[action]
-        words = " to ".join([f"{people[0]} {verb}", *people[1:]])
+        words = " to ".join([f"{people[0] if step.args[0] else 'Someone'} {verb}", *people[1:]])
     else:
         words = ": ".join(filter(None, [escaped(in_words(action)), ", ".join(people)]))
     notes = ["opponent"] * by_opponent(step, o.team) + ["failed"] * (event.get("success") is False)

@@ -57,12 +57,14 @@ def scan(
     skipped: dict[str, str] = {}
     with closing(scan_all(kb, sources, wanted, jobs, scheduler)) as results:
         for name, result in _with_bar(results, len(sources)) if progress else results:
-            if not isinstance(result, str):
-                scanned[name] = result
-            elif len(sources) == 1:
+            if isinstance(result, str) and len(sources) == 1:
                 raise Error(result)
-            else:
+            if isinstance(result, str):
                 skipped[name] = result
+            elif not result.match.events and len(sources) > 1:  # such as a download that failed
+                skipped[name] = "it holds no events"
+            else:
+                scanned[name] = result
     skipped = {name: skipped[name] for name in sources if name in skipped}
     for name, cause in skipped.items():
         on_skip(name, cause)

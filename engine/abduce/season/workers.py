@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
 import threading
+import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import contextmanager
 from functools import lru_cache
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import TypeAlias
 
@@ -74,19 +77,47 @@ def _knowledge(library: bytes, thread: int) -> KnowledgeBase:
     return KnowledgeBase(pickle.loads(library))
 
 
+def _start_worker() -> None:
+    def end_with(parent: int) -> None:
+        """A parent that is killed cannot stop its workers."""
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
+    gc.set_threshold(100_000)  # A match is many objects, and few of them are garbage.
+
+
 @contextmanager
 def _cores(jobs: int | None, matches: int) -> Iterator[Executor]:
     import loky
 
-    executor = loky.ProcessPoolExecutor(
-        min(jobs or loky.cpu_count(), matches),
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is for the parent to answer.
-    )
+    count, others = min(jobs or loky.cpu_count(), matches), set(threading.enumerate())
+    executor = loky.ProcessPoolExecutor(count, initializer=_start_worker)
     try:
+        with _inheriting_no_interrupts():
+            executor.submit(int)  # The first task starts all workers.
         yield executor
+        executor.shutdown()
     finally:
         executor.shutdown(kill_workers=True)
+        for thread in set(threading.enumerate()) - others:
+            if thread.name == "QueueFeederThread":  # It holds semaphores, which would leak.
+                thread.join(0.5)
+
+
+@contextmanager
+def _inheriting_no_interrupts() -> Iterator[None]:
+    """Ctrl-C reaches every process in a terminal, but only this one should answer it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # Starting it would lift the mask.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -21,6 +21,7 @@ CORNER = Point(LENGTH, WIDTH)
 GOAL = Point(LENGTH, WIDTH / 2)
 BEYOND = 2  # metres outside the lines that are drawn
 SKETCHED = 12  # metres
+RANGE = 36  # metres from goal; an unseen shot from further away is sketched at half of that
 
 
 class Story(Protocol):
@@ -86,7 +87,7 @@ def strokes(story: Story) -> list[Stroke]:
         if stroke.end is None and stroke.travels:
             stroke.end = _first_place(stroke.finisher, found[n + 1 :])
         if stroke.start is None:
-            stroke.start = _last_place(stroke.player, found[:n])
+            stroke.start = _origin(stroke, found[:n])
         if stroke.start is not None and stroke.end is None and _sketched(stroke):
             stroke.end = _target(stroke, stroke.start, found[:n])
     for n, stroke in reversed(list(enumerate(found))):
@@ -148,8 +149,13 @@ def _first_place(player: str | None, later: Sequence[Stroke]) -> Point | None:
     return next((point for who, point in places if player and who == player), None)
 
 
-def _last_place(player: str | None, earlier: Sequence[Stroke]) -> Point | None:
-    """Where the player was last; for one who has not been seen, where the play was."""
-    places = [place for stroke in earlier for place in stroke.places()]
-    own = [point for who, point in places if player and who == player]
-    return own[-1] if own else _beside(places[-1][1], 0) if places else None
+def _origin(stroke: Stroke, earlier: Sequence[Stroke]) -> Point | None:
+    """Where its player was last; for one who has not been seen, near where the play was."""
+    if not (places := [place for before in earlier for place in before.places()]):
+        return None
+    own = [point for who, point in places if who and who == stroke.player]
+    holder, play = places[-1]
+    point = own[-1] if own else play if holder == stroke.player else _beside(play, 0)
+    if stroke.action == "shot" and stroke.status != "observed" and abs(GOAL - point) > RANGE:
+        return GOAL + (point - GOAL) * RANGE / 2 / abs(GOAL - point)
+    return point

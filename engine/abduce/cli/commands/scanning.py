@@ -69,6 +69,8 @@ def scan(options: Namespace) -> int:
     """Find the tactics in a match, or in a season of them."""
     if options.kickoff and not (options.output or "").lower().endswith(".xml"):
         raise Error("--kickoff is for video clips", hint="add -o clips.xml")
+    if options.summary and (options.output or "").lower().endswith((".xml", ".html")):
+        raise Error("a summary is a table, so its file must end in .csv or .jsonl")
     season = _season(options)
     summary = season.summary(options.summary) if options.summary else None
     if options.output and summary is not None:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from abduce.authoring import testing
 from abduce.authoring.checking import Inspection
+from abduce.authoring.diagrams import proof_diagram, tactic_diagram
+from abduce.authoring.goals import Reason, why_not
 from abduce.authoring.problems import Problem
 from abduce.authoring.reading import script
 from abduce.authoring.testing import Outcome
@@ -17,7 +19,17 @@ from abduce.knowledge_base import load
 from abduce.language.loader import locate
 from abduce.recognition.events import Record
 
-__all__ = ["Outcome", "Problem", "Report", "check", "run_tests"]
+__all__ = [
+    "Outcome",
+    "Problem",
+    "Reason",
+    "Report",
+    "check",
+    "proof_diagram",
+    "run_tests",
+    "tactic_diagram",
+    "why_not",
+]
 
 
 class Report(NamedTuple):

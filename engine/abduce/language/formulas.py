@@ -188,3 +188,9 @@ def as_number(term: Term, span: Span) -> float:
 
 def as_probability(term: Term, span: Span) -> float:
     return probability(compute(term, span, True), span)
+
+
+def duration(seconds: float) -> str:
+    """As an author would write it."""
+    unit = next((u for u in ("h", "min") if seconds and not seconds % _SECONDS[u]), "s")
+    return f"{round(seconds / _SECONDS[unit], 3):g} {unit}"

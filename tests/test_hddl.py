@@ -163,7 +163,7 @@ def test_conditions_keep_their_meaning_and_leaving_out_only_allows_more(tmp_path
     ("domain", "expected"),
     [
         (tending(":subtasks (and (feed ?a) (milk bo))"), "any_order { feed(A). milk(bo). }"),
-        (tending(":subtasks ()"), "tactic tend(A: animal) { { } }"),
+        (tending(":subtasks ()"), "tactic tend(A: animal) { {} }"),
         (
             tending(":constraints (not (= ?a ?b-2)) :subtasks (feed ?b-2)", "?b-2 -hen"),
             "where A != B2. feed(B2: hen).",

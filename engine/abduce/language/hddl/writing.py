@@ -94,7 +94,7 @@ def _annotated(atom: Atom, pending: dict[Var, str | None]) -> str:
 
 def _block(start: str, lines: Sequence[str]) -> list[str]:
     inside = [f"  {line}" for statement in lines for line in statement.split("\n")]
-    return [f"{start} {{", *inside, "}"] if lines else [f"{start} {{ }}"]
+    return [f"{start} {{", *inside, "}"] if lines else [f"{start} {{}}"]
 
 
 def _action(action: Action) -> str:
@@ -115,7 +115,7 @@ def _method(kind: str, method: Method) -> str:
     if method.network.after is not None:
         steps = _block("any_order", _partial_order(method.network, steps))
     elif kind == "tactic" and not steps:
-        steps = ["{ }"]  # A tactic must have a step.
+        steps = ["{}"]  # A tactic must have a step.
     # Comparisons of the steps' own arguments stand apart, as they need no state to be known.
     given = set(variables(method.head, *calls))
     wheres: dict[bool, list[str]] = defaultdict(list)

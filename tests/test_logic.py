@@ -2,6 +2,7 @@
 
 import pickle
 from itertools import islice
+from random import Random
 
 import clingo
 import pytest
@@ -26,6 +27,14 @@ def pairs(count):
     """2 ** count explanations, all equally likely."""
     lines = [f"0.5::a{n}. 0.5::b{n}. s{n} :- a{n}. s{n} :- b{n}." for n in range(count)]
     return "\n".join([*lines, f"goal :- {', '.join(f's{n}' for n in range(count))}."])
+
+
+def tangle(seed, faults=30):
+    """Symptoms that share their causes, so that no part is independent of the rest."""
+    rng = Random(seed)
+    lines = [f"{rng.uniform(0.01, 0.3):.3f}::f{n}." for n in range(faults)]
+    lines += [f"s{n} :- f{m}." for n in range(14) for m in rng.sample(range(faults), 5)]
+    return "\n".join([*lines, f"goal :- {', '.join(f's{n}' for n in range(14))}."])
 
 
 @pytest.mark.parametrize("backend", ["generator", "asp"])
@@ -191,8 +200,9 @@ def test_a_budget_cuts_the_answer_short_and_says_so(backend):
 def test_a_count_that_is_cut_short_is_an_error():
     votes = "; ".join(f"f{n}" for n in range(20))
     kb = abduce.loads("".join(f"0.1::f{n}. " for n in range(20)) + f"g :- 10 {{ {votes} }}.")
+    assert kb.count("g") == 184_756
     with pytest.raises(abduce.CutShort, match="size budget"):
-        kb.count("g", budget=abduce.Budget(size=1000))
+        abduce.loads(tangle(0)).count("goal", budget=abduce.Budget(size=100))
     assert not kb.explain("g", budget=abduce.Budget(seconds=1e-9)).complete
 
 

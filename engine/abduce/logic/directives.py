@@ -52,7 +52,7 @@ def _stated(
         stated = theory.atoms.get(symbol)
         if not (isinstance(stated, Struct) and signature(stated) in kinds):
             continue
-        atom, value = (*stated.args, None)[:2]
+        atom, value = stated.args[0], (*stated.args, None)[1]
         span = clause.span if clause else theory.assumptions[symbol].span
         if isinstance(atom, str | Struct) and signature(atom) in program.predicates:
             if kinds == EVIDENCE and symbol not in theory.facts:

@@ -17,7 +17,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 
-from abduce.errors import CutShort
 from abduce.logic.budget import Meter
 from abduce.logic.frontier import Chain, Columns, members, shrink, to_columns, to_rows
 from abduce.logic.reduction import GOAL, Reduced
@@ -45,6 +44,7 @@ class Generator:
         self._to_false = Chain(self._index, [FALSE], number)
         self._nogoods: list[list[int]] = []
         self._cleared: set[int] = {0}
+        self.waiting: list[tuple[int, int]] = []  # found, but not yet known to be next best
 
     def _row(self, symbols: Iterable[str]) -> int:
         return sum(1 << self._number[symbol] for symbol in symbols)
@@ -62,32 +62,28 @@ class Generator:
                 ended = answers and not self._derived_leaves
                 stack += [body for body in fresh if body > self._leaves] if ended else fresh
 
-    def best_first(self, costs: Mapping[str, int]) -> Iterator[tuple[int, int]]:
-        """Every explanation once, with its cost, cheapest first.
-
-        When the budget runs out, those found but not yet known to be next come before the error.
-        """
+    def best_first(self, costs: Mapping[str, int]) -> Iterator[tuple[int, int] | None]:
+        """Every explanation once, with its cost, cheapest first. None marks the end of a round."""
         weights = [costs.get(symbol, 0) for symbol in self.symbols]
         bound = self._lower_bound(weights)
         seen = {0}
         bodies = [(0, self._row([GOAL]))]
-        answers: list[tuple[int, int]] = []
-        try:
-            while bodies:
-                # Wider rounds share the cost of a sweep, and waste at most a part of the work.
-                width = min(len(bodies), _BATCH, 16 + len(seen) // 8)
-                frontier = [heappop(bodies)[1] for _ in range(width)]
-                for fresh in self._successors(frontier, seen):
-                    for body in fresh:
-                        if body <= self._leaves:
-                            heappush(answers, (sum(weights[n] for n in members(body)), body))
-                        if body > self._leaves or body & self._derived_leaves:
-                            heappush(bodies, (bound(body), body))
-                while answers and (not bodies or answers[0][0] <= bodies[0][0]):
-                    yield heappop(answers)
-        except CutShort:
-            yield from sorted(answers)
-            raise
+        answers = self.waiting
+        while bodies:
+            # Wider rounds share the cost of a sweep, and waste at most a part of the work.
+            width = min(len(bodies), _BATCH // 8, 16 + len(seen) // 8)
+            frontier = [heappop(bodies)[1] for _ in range(width)]
+            for fresh in self._successors(frontier, seen):
+                for body in fresh:
+                    if body <= self._leaves:
+                        heappush(answers, (sum(weights[n] for n in members(body)), body))
+                    if body > self._leaves or body & self._derived_leaves:
+                        heappush(bodies, (bound(body), body))
+                        if not len(bodies) & 1023:
+                            self._meter.check()
+            while answers and (not bodies or answers[0][0] <= bodies[0][0]):
+                yield heappop(answers)
+            yield None
 
     def _successors(self, frontier: list[int], seen: set[int]) -> Iterator[set[int]]:
         """The new prime bodies that one resolution step gives."""

@@ -12,6 +12,7 @@ from operator import itemgetter
 from abduce.errors import CutShort
 from abduce.logic import directives
 from abduce.logic.budget import Budget, Meter
+from abduce.logic.compilation import Compilations, Scope
 from abduce.logic.demand import Demand
 from abduce.logic.explanations import Explanation, Ranking
 from abduce.logic.generator import Refuter
@@ -21,6 +22,7 @@ from abduce.logic.question import Question
 from abduce.logic.rules import AspRule, Literal, Program
 from abduce.logic.search import Found, Search
 from abduce.logic.theory import FALSE, Assumption, Theory, closure
+from abduce.logic.turns import alternately
 from abduce.logic.weighing import Weighing
 from abduce.terms import Atom, matches, signature, text
 
@@ -62,6 +64,8 @@ def solver_for(
 def _consistent(question: Question, blocks: Sequence[AspRule], meter: Meter) -> Refuter | None:
     """Raise a minimal conflict if there is one. Give the test that `asp` blocks add, if any."""
     theory = question.theory
+    if not (blocks or question.forbidden or FALSE in theory.by_head):
+        return None
     known = closure(theory.clauses, question.held) if question.held else theory.facts
     broken = FALSE in known or any(symbol in known for symbol in question.forbidden)
     if not (broken or blocks):
@@ -81,6 +85,7 @@ class Reasoner:
         self._on_demand = not program.ground and bool(Demand(program, everything=False))
         self._theories: Memo[Theory] = Memo(32)
         self._answers: Memo[tuple[int | None, Ranking[Explanation]]] = Memo(64)
+        self.compilations = Compilations()
 
     def theory(
         self,
@@ -154,13 +159,26 @@ class Reasoner:
         meter = Meter(budget)
         question = self.question(query, meter)
         _consistent(question, self.program.asp, meter)
-        return Weighing(question, self.program, query.symbols(False), budget)
+        return Weighing(question, self.program, query.symbols(False), budget, self.compilations)
 
     def count(self, query: Query, budget: Budget) -> int:
-        if query.backend == "generator":
-            question = self.question(query, meter := Meter(budget))
-            return Search(question, meter, _consistent(question, self.program.asp, meter)).count()
-        return len(self.explain(query, None, "probability", budget).whole("explanations"))
+        if query.backend != "generator":
+            return len(self.explain(query, None, "probability", budget).whole("explanations"))
+        question = self.question(query, meter := Meter(budget))
+        refute = _consistent(question, self.program.asp, meter)
+
+        def by_listing() -> Iterator[int | None]:
+            yield from Search(question, meter).count_by_listing()
+
+        def by_diagrams() -> Iterator[int | None]:
+            goal, facts = question.goal, frozenset(question.observed)
+            scope = Scope(goal, false=question.forbidden, apart=goal, facts=facts, counting=True)
+            compilation = yield from self.compilations.covering(question, scope, meter)
+            yield (yield from compilation.count(scope, meter))
+
+        if refute or question.tolerant:
+            return Search(question, meter, refute).count()
+        return next(alternately(by_diagrams(), by_listing(), start=0.5))
 
     def explain(
         self, query: Query, top: int | None, rank: str | None, budget: Budget
@@ -187,7 +205,9 @@ class _Run:
         question = reasoner.question(query, self._meter)
         self._solve = solver_for(question, reasoner.program.asp, query.backend, self._meter)
         self._denied = query.symbols(False)
-        self._weighing = Weighing(question, reasoner.program, self._denied, budget)
+        self._weighing = Weighing(
+            question, reasoner.program, self._denied, budget, reasoner.compilations
+        )
 
     def _by_probability(self, top: int | None) -> Ranking[Explanation]:
         answers, complete = self._solve(top)

@@ -8,7 +8,7 @@ become one *unit*, which the search treats as a single assumption.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,26 +48,41 @@ def reduced(question: Question, merge: bool = True) -> Reduced:
     ]
     sliced = _slice(clauses, singles.keys() - known.keys(), [GOAL])
     leaves = {s for clause in sliced for s in clause.body if s in singles}
-    bodies: _Bodies = defaultdict(set)
-    for head, body, _ in _slice(clauses, leaves, [GOAL, FALSE]):
-        bodies[head].add(frozenset(body))
+    roots = [GOAL, FALSE]
+    index, units = contracted(_slice(clauses, leaves, roots), roots, leaves, (), merge)
+    return Reduced(index, sorted(leaves), singles, units)
 
+
+def contracted(
+    clauses: Iterable[Clause],
+    roots: Sequence[str],
+    leaves: set[str],
+    fixed: Iterable[str],
+    merge: bool = True,
+) -> tuple[dict[str, list[Clause]], dict[str, Unit]]:
+    """Fewer clauses, in which every symbol that is left holds exactly where it did.
+
+    The roots and the `fixed` symbols stay. In `leaves`, units take the place of their parts.
+    """
+    bodies: _Bodies = defaultdict(set)
+    for head, body, _ in clauses:
+        bodies[head].add(frozenset(body))
     units: dict[str, Unit] = {}
+    stay = {*roots, *fixed}
     size = 2 * _size(bodies)
     while _size(bodies) < 0.97 * size:  # Rounds that gain less would add up to quadratic time.
         size = _size(bodies)
-        kept = {GOAL, FALSE, *leaves}
+        kept = stay | leaves
         bodies = _inlined(_without_aliases(bodies, kept), kept)
         if merge:
-            bodies = _collapsed(bodies, leaves, units)
+            bodies = _collapsed(bodies, roots, kept, leaves, units)
             for together in (True, False):
                 bodies = _merge(bodies, leaves, units, together)
     index = {
         head: [Clause(head, body) for body in sorted(tuple(sorted(b)) for b in bodies[head])]
         for head in bodies
     }
-    index = {head: index[head] for head in reachable([GOAL, FALSE], below(index)) if head in index}
-    return Reduced(index, sorted(leaves), singles, units)
+    return {head: index[head] for head in reachable(roots, below(index)) if head in index}, units
 
 
 def _one_theory(question: Question) -> tuple[list[Clause], list[str], dict[str, str]]:
@@ -100,13 +115,15 @@ def _size(bodies: _Bodies) -> int:
     return sum(len(body) for options in bodies.values() for body in options)
 
 
-def _collapsed(bodies: _Bodies, leaves: set[str], units: dict[str, Unit]) -> _Bodies:
+def _collapsed(
+    bodies: _Bodies, roots: Sequence[str], kept: set[str], leaves: set[str], units: dict[str, Unit]
+) -> _Bodies:
     """Make a unit of each symbol that has a tree of leaves to itself, in one pass however deep."""
     uses = _uses(bodies)
     private = {leaf for leaf in leaves if uses[leaf] == 1 and leaf not in bodies}
     left = dict(bodies)
-    for head in reachable([GOAL], lambda s: [t for body in bodies.get(s, ()) for t in body]):
-        if head in leaves or head == GOAL or not all(map(private.issuperset, bodies[head])):
+    for head in reachable(roots, lambda s: [t for body in bodies.get(s, ()) for t in body]):
+        if head in kept or not all(map(private.issuperset, bodies[head])):
             continue
         ways = []
         for body in sorted(map(sorted, left.pop(head))):

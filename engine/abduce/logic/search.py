@@ -1,4 +1,8 @@
-"""Answering a question with the generator: all of its answers, or the best few."""
+"""All of a question's answers, or the best few.
+
+There are two ways to them. The generator is quick where answers are few or cycles are tangled, and
+diagrams are quick where answers are many and alike. Nothing simple tells which, so they take turns.
+"""
 
 from __future__ import annotations
 
@@ -12,16 +16,20 @@ from typing import TypeVar
 
 from abduce.errors import CutShort
 from abduce.logic.budget import Meter
+from abduce.logic.families import Families
 from abduce.logic.frontier import members
 from abduce.logic.generator import Generator, Refuter
 from abduce.logic.question import Answer, Question
-from abduce.logic.reduction import reduced
-from abduce.logic.theory import reachable
+from abduce.logic.race import race
+from abduce.logic.reduction import GOAL, reduced
+from abduce.logic.theory import FALSE, FREE, reachable
+from abduce.logic.turns import Turns, Work, alternately
 
 T = TypeVar("T")
 Found = tuple[list[Answer], bool]  # best first, and whether the budget let the search finish
 
 SAMPLE = 10_000  # how many answers a search for all gives when it is cut short
+_FIRST = -0.04  # seconds in which diagrams may finish alone, before the generator starts
 _COST = itemgetter(0)
 _NOTHING: list[Answer] = [(0, ())]
 
@@ -30,38 +38,98 @@ class Search:
     def __init__(self, question: Question, meter: Meter, refute: Refuter | None = None) -> None:
         self._question, self._meter = question, meter
         self._reduced = reduced(question, merge=refute is None)
-        singles = self._reduced.singles
+        self._refute = refute
+        self._rows: list[int] = []  # what the generator has found, in a search for all
+        self._ranked: list[tuple[int, int]] = []
+        self._cut = False
+
+    @cached_property
+    def _generator(self) -> Generator:
+        singles, refute = self._reduced.singles, self._refute
 
         def refute_leaves(leaves: list[str]) -> list[str]:
             core = set(refute([singles[leaf] for leaf in leaves])) if refute else ()
             return [leaf for leaf in leaves if singles[leaf] in core]
 
-        self._generator = Generator(self._reduced, meter, refute_leaves if refute else None)
-        self._ranked: list[tuple[int, int]] = []
-        self._cut = False
+        return Generator(self._reduced, self._meter, refute_leaves if refute else None)
+
+    def _solutions(self) -> Work[tuple[Families, int, list[int]]]:
+        """The answers as a family, and the leaf that each of its variables stands for."""
+        index, leaves = self._reduced.index, self._reduced.leaves
+        variables = dict.fromkeys(leaves, FREE)
+        worlds, holds = yield from race(index, [GOAL, FALSE], variables, [], self._meter)
+        diagrams = worlds.diagrams
+        order = sorted(range(len(leaves)), key=lambda n: diagrams.nodes[worlds.assumed(leaves[n])])
+        diagrams.meter = turns = Turns(self._meter)
+        families = Families(turns)
+        job = partial(families.explanations, diagrams, holds[GOAL], holds[FALSE])
+        family = yield from turns.taking(job)
+        families.meter = self._meter
+        return families, family, order
+
+    def _either(
+        self, listing: Iterator[T | None], diagrams: Iterator[T | None], start: float
+    ) -> Iterator[T]:
+        """Only the generator can ask `asp` blocks about its candidates."""
+        if self._refute:
+            return (item for item in listing if item is not None)
+        return alternately(listing, diagrams, start)
 
     def all(self) -> Found:
         if self._reduced.settled:
             return [*_NOTHING], True
-        rows: list[int] = []
         try:
-            for batch in self._generator.all():
-                rows += batch
-            if self._reduced.units:
-                self._meter.check(self._count(rows))
-            self._meter.check(len(rows))
-            families = self._families(rows, None)
-            spread = _fold(rows, families, _NOTHING, _product)
-            return sorted(chain.from_iterable(spread), key=_COST), True
+            return next(self._either(self._all_by_listing(), self._all_by_diagrams(), _FIRST))
         except CutShort:
-            costs = _fold(rows, list(self._costs.values()), 0, int.__add__)
-            limit = min(SAMPLE, self._meter.budget.size)
-            return self._best_of(sorted(zip(costs, rows, strict=True)), limit), False
+            costs = _fold(self._rows, list(self._costs.values()), 0, int.__add__)
+            return self._sample(sorted(zip(costs, self._rows, strict=True)))
+
+    def _sample(self, ranked: Iterable[tuple[int, int]]) -> Found:
+        return self._best_of(ranked, min(SAMPLE, self._meter.budget.size)), False
+
+    def _listed(self) -> Work[list[int]]:
+        for batch in self._generator.all():
+            self._rows += batch
+            yield
+        return self._rows
+
+    def _all_by_listing(self) -> Iterator[Found | None]:
+        rows = yield from self._listed()
+        self._meter.check(self._count(rows) if self._reduced.units else len(rows))
+        spread = _fold(rows, self._families(rows, None), _NOTHING, _product)
+        yield sorted(chain.from_iterable(spread), key=_COST), True
+
+    def _all_by_diagrams(self) -> Iterator[Found | None]:
+        families, family, order = solutions = yield from self._solutions()
+        if self._size(*solutions) > self._meter.budget.size:
+            yield self._sample(self._cheapest(*solutions))
+        else:
+            used = {order[families.nodes[n][0]] for n in families.beneath(family)}
+            values = self._families([sum(1 << n for n in used)], None)
+            spread = families.spread(family, [values[n] for n in order], _NOTHING, _product)
+            yield sorted(spread, key=_COST), True
 
     def count(self) -> int:
+        def by_diagrams() -> Iterator[int | None]:
+            yield self._size(*(yield from self._solutions()))
+
         if self._reduced.settled:
             return 1
-        return self._count(list(chain.from_iterable(self._generator.all())))
+        return next(self._either(self.count_by_listing(), by_diagrams(), _FIRST))
+
+    def count_by_listing(self) -> Iterator[int | None]:
+        yield 1 if self._reduced.settled else self._count((yield from self._listed()))
+
+    def _size(self, families: Families, family: int, order: list[int]) -> int:
+        ways = self._of_leaves(lambda _: 1, math.prod, sum)
+        return families.counts(family, [ways[n] for n in order])[family]
+
+    def _cheapest(
+        self, families: Families, family: int, order: list[int]
+    ) -> Iterator[tuple[int, int]]:
+        costs = list(self._costs.values())
+        for cost, variables in families.cheapest(family, [costs[n] for n in order]):
+            yield cost, sum(1 << order[variable] for variable in variables)
 
     def best(self, top: int) -> Found:
         """A later call, for more, takes up the search where this one left it."""
@@ -79,10 +147,18 @@ class Search:
                 yield entry
         except CutShort:
             self._cut = True
+            yield from sorted(set(self._generator.waiting).difference(self._ranked))
 
     @cached_property
     def _best_first(self) -> Iterator[tuple[int, int]]:
-        return self._generator.best_first(self._costs)
+        def by_diagrams() -> Iterator[tuple[int, int] | None]:
+            solutions = yield from self._solutions()
+            given = set(self._ranked)
+            for entry in self._cheapest(*solutions):
+                self._meter.check()
+                yield from () if entry in given else [entry]
+
+        return self._either(self._generator.best_first(self._costs), by_diagrams(), start=0.05)
 
     def _best_of(self, ranked: Iterable[tuple[int, int]], top: int) -> list[Answer]:
         """The cheapest answers in rows that come by rising cost of their own cheapest."""

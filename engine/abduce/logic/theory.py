@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from abduce.errors import Span
 from abduce.terms import Atom
@@ -33,10 +33,16 @@ class Clause(NamedTuple):
         return f"{self.head} :- {body}." if body else f"{self.head}."
 
 
+Index: TypeAlias = Mapping[str, Sequence[Clause]]  # clauses by their heads
+
+
 class Assumption(NamedTuple):
     name: str  # as shown
     prior: float | None
     span: Span | None = None
+
+
+FREE = Assumption("", None)  # stands for any whose name and prior do not matter yet
 
 
 @dataclass(eq=False)
@@ -116,7 +122,7 @@ def closure(clauses: Sequence[Clause], given: Iterable[str] = ()) -> dict[str, C
     return known
 
 
-def below(index: Mapping[str, Sequence[Clause]]) -> Callable[[str], list[str]]:
+def below(index: Index) -> Callable[[str], list[str]]:
     """The dependency graph of clauses indexed by head."""
     return lambda head: [symbol for clause in index.get(head, ()) for symbol in clause.body]
 

@@ -1,29 +1,69 @@
-"""The numbers that belong to one question: priors, posteriors and utilities."""
+"""The numbers that belong to one question: priors, posteriors, importance and utilities."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from threading import RLock
+from typing import Any
 
 from abduce.errors import CutShort, Error
 from abduce.logic.budget import Budget, Meter
-from abduce.logic.diagrams import ALWAYS, NEVER
+from abduce.logic.compilation import Compilation, Compilations, Scope
+from abduce.logic.diagrams import Diagrams
 from abduce.logic.explanations import Names
+from abduce.logic.measures import Condition, Event, Measure
 from abduce.logic.proofs import Proof, prove
-from abduce.logic.question import Question
+from abduce.logic.question import NO_PRIOR, Question
 from abduce.logic.rules import Program
 from abduce.logic.theory import FALSE, below, closure, reachable
+from abduce.logic.turns import finish
 from abduce.logic.utilities import Utilities
-from abduce.logic.worlds import Worlds
+from abduce.logic.worlds import regardless
+
+
+@dataclass(frozen=True, slots=True)
+class Importance:
+    """What one assumption means for a goal. All of it is given the observations.
+
+    A measure is None where it has no value: the assumption is certain, or a divisor is 0.
+    """
+
+    assumption: str
+    prior: float | None
+    posterior: float  # P(assumption | goal)
+    birnbaum: float | None  # P(goal | assumption) - P(goal | not assumption)
+    criticality: float | None  # the share of P(goal) that goes if the assumption is ruled out
+    achievement: float | None  # P(goal | assumption) / P(goal)
+    reduction: float | None  # P(goal) / P(goal | not assumption)
+
+
+class _Guard:
+    """A lock that can be pickled with what it guards."""
+
+    def __init__(self) -> None:
+        self.lock = RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Guard, ()
 
 
 class Weighing:
     def __init__(
-        self, question: Question, program: Program, denied: tuple[str, ...], budget: Budget
+        self,
+        question: Question,
+        program: Program,
+        denied: tuple[str, ...],
+        budget: Budget,
+        compilations: Compilations,
+        watched: tuple[str, ...] = (),
     ) -> None:
         self._question, self._program, self._denied = question, program, denied
+        self._compilations, self._watched = compilations, watched
         self._meter = Meter(budget)
+        self._guard = _Guard()  # Remembered explanations are shared, and their diagrams grow.
 
     def _symbols(self, names: Names) -> list[str]:
         return [self._question.symbols[name] for name in names]
@@ -45,62 +85,75 @@ class Weighing:
         return prove(self._question, self._symbols(names))
 
     def posterior(self, names: Names) -> float | None:
-        self._meter.restart()
-        try:
-            if self._given == NEVER:
+        with self._guard.lock:
+            self._meter.restart()
+            try:
+                if not self.possible:
+                    return None
+                return self._ratio(self._assuming(names, self._given), self._given)
+            except CutShort:
+                raise
+            except Error:
                 return None
-            return self._worlds.probability(self._assumed(names), self._given)
-        except CutShort:
-            raise
-        except Error:
-            return None
 
     def standing(self, names: Names) -> tuple[float, float]:
         """The posterior, with 0.5 for missing priors, and the most that its prior would allow."""
-        weigh = self._worlds.diagrams.probability
-        assumed = self._assumed(names)
-        given = weigh(self._given)
-        return weigh(assumed, self._given), weigh(assumed) / given if given else math.inf
+        with self._guard.lock:
+            given = self._measure(self._given)
+            posterior = self._measure(self._assuming(names, self._given)).over(given)
+            return posterior, self._measure(self._assuming(names, Condition())).over(given)
+
+    def foresees(self, names: Names, symbols: Iterable[str]) -> list[float]:
+        """The probability of each watched symbol, if this explanation is a true one."""
+        measure = self._measure(self._assuming(names, self._evidence))
+        return [yes for _, yes in measure.shares(map(self._event, symbols))]
 
     @property
     def possible(self) -> bool:
         """Whether the goal and the observations have any probability together."""
-        return self._given != NEVER
+        return bool(self._measure(self._given).total)
 
     def goal_probability(self) -> float:
-        goal, evidence = self._conditions(inputs=())
-        if evidence == NEVER:
+        if self._inputs or not self._measure(self._evidence).total:
             hint = (
                 "`probability` conditions on observations, so something must be able to cause them"
             )
             culprit = "".join(f": nothing can make `{s}` true" for s in self._inputs[:1])
             raise Error(f"the evidence is impossible{culprit}", hint=hint)
-        return self._worlds.probability(goal, evidence)
+        return self._ratio(self._given, self._evidence)
 
     def posteriors(self) -> dict[str, float]:
-        if not self.possible:
-            raise Error("the goal and the observations cannot hold together")
-        question = self._question
-        roots = [*question.goal, *question.observed, *self._denied]
-        found = {
-            question.assumptions[s].name: self._worlds.probability(
-                self._worlds.assumed(s), self._given
-            )
-            for s in reachable(roots, below(question.theory.by_head))
-            if s in question.assumptions
-        }
-        return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
+        assumptions = self._question.assumptions
+        shares = zip(self._bearing, self._shares(self._given), strict=True)
+        found = {assumptions[symbol].name: yes for symbol, (_, yes) in shares}
+        return dict(sorted(found.items(), key=lambda item: (-_rounded(item[1]), item[0])))
+
+    def importance(self) -> list[Importance]:
+        """By falling criticality. Bayes's rule gives it all from two sets of posteriors."""
+        after, before = self._shares(self._given), self._shares(self._evidence)
+        chance = self._ratio(self._given, self._evidence)
+        found = []
+        for symbol, (no, yes), (was_no, was_yes) in zip(self._bearing, after, before, strict=True):
+            name, prior, _ = self._question.assumptions[symbol]
+            measures: Sequence[float | None] = [None] * 4
+            if was_no and was_yes:
+                lift, rest = yes / was_yes, no / was_no
+                gap = 0.0 if math.isclose(lift, rest, rel_tol=1e-12) else lift - rest
+                measures = chance * gap, gap * was_yes, lift, 1 / rest if rest else None
+            found.append(Importance(name, prior, yes, *measures))
+        return sorted(found, key=lambda i: (-_rounded(i.criticality or 0), i.assumption))
 
     @cached_property
     def _utilities(self) -> Utilities:
         return Utilities(self._program, self._question.theory)
 
     @cached_property
-    def _worlds(self) -> Worlds:
-        return Worlds(self._question.theory, self._question.assumptions, self._meter)
-
-    def _assumed(self, names: Names) -> int:
-        return self._worlds.diagrams.both(*map(self._worlds.assumed, self._symbols(names)))
+    def _bearing(self) -> list[str]:
+        """The assumptions that the goal or an observation depends on."""
+        question = self._question
+        roots = [*question.goal, *question.observed, *self._denied]
+        beneath = reachable(roots, below(question.theory.by_head))
+        return [symbol for symbol in beneath if symbol in question.assumptions]
 
     @cached_property
     def _inputs(self) -> list[str]:
@@ -111,6 +164,8 @@ class Weighing:
         def possible() -> Container[str]:
             return closure(theory.clauses, [*question.assumptions, *inputs])
 
+        if observed <= question.assumptions.keys():
+            return []
         sourced = theory.by_head.keys() | question.assumptions
         inputs = [symbol for symbol in question.observed if symbol not in sourced]
         known = possible()
@@ -121,24 +176,101 @@ class Weighing:
         return inputs
 
     @cached_property
-    def _given(self) -> int:
-        return self._worlds.diagrams.both(*self._conditions(self._inputs))
-
-    def _conditions(self, inputs: Iterable[str]) -> tuple[int, int]:
-        """Where the goal holds, and where the observations and every constraint do."""
-        question, worlds = self._question, self._worlds
-        both, opposite = worlds.diagrams.both, worlds.diagrams.opposite
-        blocks = None
+    def _built(self) -> tuple[Compilation, Diagrams, int]:
+        """The compilation, this question's own diagrams, and where the `asp` blocks are content."""
+        question, blocks = self._question, None
         if self._program.asp:
             from abduce.logic.asp import Translation
 
             blocks = Translation(question, self._program.asp, self._meter)
-        facts, read = set(inputs), blocks.read if blocks else []
-        holds = worlds.derive(
-            [*question.goal, *question.observed, *self._denied, FALSE, *read],
-            lambda symbol: ALWAYS if symbol in facts else worlds.assumed(symbol),
-        )
-        allowed = blocks.allowed(holds, worlds.diagrams) if blocks else ALWAYS
-        evidence = [holds[symbol] for symbol in question.observed]
-        evidence += [opposite(holds[symbol]) for symbol in (*self._denied, FALSE)]
-        return both(*(holds[symbol] for symbol in question.goal)), both(allowed, *evidence)
+        read = tuple(blocks.read) if blocks else ()
+        facts = frozenset(self._inputs)
+        scope = Scope(question.goal, question.observed, self._denied, self._watched, read, facts)
+        compilation = finish(self._compilations.covering(question, scope, self._meter))
+        diagrams = compilation.diagrams(self._meter)
+        return compilation, diagrams, blocks.allowed(compilation.holds, diagrams) if blocks else 1
+
+    def _event(self, symbol: str) -> Event:
+        compilation = self._built[0]
+        return symbol if symbol in compilation.weighted else compilation.holds[symbol]
+
+    def _own(self, symbol: str) -> Event:
+        """That an assumption is itself true, whatever else may derive its symbol."""
+        compilation = self._built[0]
+        return symbol if symbol in compilation.weighted else compilation.assumed[symbol]
+
+    def _condition(self, true: Sequence[str]) -> Condition:
+        """Where these hold, and no denied symbol does, and no constraint is violated."""
+        compilation, diagrams, allowed = self._built
+        weighted, false = compilation.weighted, {*self._denied, FALSE}
+        reached = compilation.joined(diagrams, set(true) - weighted, together=True)
+        barred = compilation.joined(diagrams, false - weighted, together=False)
+        diagram = diagrams.both(reached, diagrams.both(allowed, diagrams.opposite(barred)))
+        return Condition(diagram, weighted.intersection(true), weighted & false)
+
+    @cached_property
+    def _evidence(self) -> Condition:
+        return self._condition(self._question.observed)
+
+    @cached_property
+    def _given(self) -> Condition:
+        return self._condition([*self._question.goal, *self._question.observed])
+
+    def _assuming(self, names: Names, condition: Condition) -> Condition:
+        events = list(map(self._own, self._symbols(names)))
+        both = self._built[1].both
+        diagram = both(condition.diagram, both(*(e for e in events if isinstance(e, int))))
+        true = condition.true.union(e for e in events if isinstance(e, str))
+        return Condition(diagram, true, condition.false)
+
+    @cached_property
+    def _priors(self) -> dict[str, float | None]:
+        compilation, assumptions = self._built[0], self._question.assumptions
+        singles = (compilation.weighted | compilation.variables.keys()) - compilation.units.keys()
+        return {symbol: assumptions[symbol].prior for symbol in sorted(singles)}
+
+    @cached_property
+    def _unknown(self) -> list[str]:
+        return [symbol for symbol, prior in self._priors.items() if prior is None]
+
+    @cached_property
+    def _measures(self) -> dict[Condition, Measure]:
+        return {}
+
+    def _measure(self, condition: Condition, guesses: Sequence[float] = ()) -> Measure:
+        """A missing prior is as guessed, or 0.5."""
+        if not guesses and condition in self._measures:
+            return self._measures[condition]
+        self._meter.check()
+        priors = {s: NO_PRIOR if prior is None else prior for s, prior in self._priors.items()}
+        priors.update(zip(self._unknown, guesses, strict=False))
+        measure = Measure(*self._built[:2], priors, condition)
+        if not guesses and condition in (self._given, self._evidence):
+            self._measures[condition] = measure
+        return measure
+
+    def _regardless(self, compute: Callable[[list[float]], list[float]]) -> list[float]:
+        return regardless([self._question.assumptions[s] for s in self._unknown], compute)
+
+    def _ratio(self, joint: Condition, given: Condition) -> float:
+        def compute(guesses: list[float]) -> list[float]:
+            return [min(1.0, self._measure(joint, guesses).over(self._measure(given, guesses)))]
+
+        return self._regardless(compute)[0]
+
+    def _shares(self, given: Condition) -> list[tuple[float, float]]:
+        """How likely each assumption that bears on the question is to be false, and true."""
+        if not self.possible:
+            raise Error("the goal and the observations cannot hold together")
+        events = list(map(self._own, self._bearing))
+
+        def compute(guesses: list[float]) -> list[float]:
+            return [side for pair in self._measure(given, guesses).shares(events) for side in pair]
+
+        sides = self._regardless(compute)
+        return list(zip(sides[::2], sides[1::2], strict=True))
+
+
+def _rounded(value: float) -> float:
+    """Numbers that differ only by rounding are ties."""
+    return float(f"{value:.11e}")

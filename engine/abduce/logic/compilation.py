@@ -1,0 +1,221 @@
+"""Part of a theory as diagrams, built once and then asked under many different observations.
+
+Assumptions are merged into units first (see `reduction`), and each unit is one variable. What is
+observed of a variable, or of anything inside a unit, changes only weights and no diagram.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+from abduce.logic.budget import Meter
+from abduce.logic.diagrams import ALWAYS, NEVER, Diagrams
+from abduce.logic.families import Families
+from abduce.logic.nodes import ENDS, Node
+from abduce.logic.question import Question
+from abduce.logic.race import race
+from abduce.logic.reduction import Unit, contracted
+from abduce.logic.theory import (
+    FALSE,
+    FREE,
+    Assumption,
+    Clause,
+    Theory,
+    below,
+    by_head,
+    closure,
+    reachable,
+)
+from abduce.logic.turns import Turns, Work
+
+_RECENT = 4
+
+
+class Scope(NamedTuple):
+    """What a compilation is made for."""
+
+    goal: tuple[str, ...]
+    true: tuple[str, ...] = ()
+    false: tuple[str, ...] = ()
+    watched: tuple[str, ...] = ()  # whose probabilities may be asked
+    apart: tuple[str, ...] = ()  # that need diagrams to themselves
+    facts: frozenset[str] = frozenset()  # that hold without a cause
+    counting: bool = False  # priors play no part, so every assumption is a variable of its own
+
+    @property
+    def named(self) -> list[str]:
+        symbols = *self.goal, *self.true, *self.false, *self.watched, *self.apart, FALSE
+        return list(dict.fromkeys(symbols))
+
+
+@dataclass(eq=False)
+class Compilation:
+    """It does not change, so queries and threads can share it. Each works on a copy of `nodes`."""
+
+    facts: frozenset[str]
+    weighs: bool  # its diagrams give probabilities
+    counts: bool  # its diagrams give explanations
+    nodes: Sequence[Node]
+    priors: Sequence[float | None]  # None for the chances that are `variables`
+    variables: Mapping[str, int]  # the chance of each unit or assumption that has one to itself
+    units: Mapping[str, Unit]
+    holds: Mapping[str, int]
+    assumed: Mapping[str, int]  # where assumptions outside units are themselves true
+    families: Sequence[Node] = ENDS
+    minimal: Sequence[int] = (0, 1)  # the family of each of the first nodes
+    solutions: Mapping[str, int] = field(default_factory=dict)  # each goal's explanations
+
+    @cached_property
+    def weighted(self) -> frozenset[str]:
+        """The symbols that an observation settles by weights alone."""
+        pure = (s for s in self.variables if self.holds.get(s) == self.assumed[s])
+        return frozenset(pure).union(*(unit.parts for unit in self.units.values()))
+
+    def covers(self, scope: Scope) -> bool:
+        if scope.counting:
+            fits = self.counts and self.facts <= scope.facts <= self.facts | self.weighted
+        else:
+            fits = self.weighs and self.facts == scope.facts
+        return fits and all(
+            symbol in self.holds or (symbol in self.weighted and symbol not in scope.apart)
+            for symbol in scope.named
+        )
+
+    def diagrams(self, meter: Meter) -> Diagrams:
+        return Diagrams(meter, self.nodes, self.priors)
+
+    def joined(self, diagrams: Diagrams, symbols: Iterable[str], together: bool) -> int:
+        """Where all of the symbols hold, or any."""
+        members = sorted(set(symbols))
+        if (known := self.holds.get(_joint(members, together))) is not None:
+            return known
+        return (diagrams.both if together else diagrams.either)(
+            *map(self.holds.__getitem__, members)
+        )
+
+    def count(self, scope: Scope, meter: Meter) -> Work[int]:
+        """How many explanations the goal has."""
+        ways: dict[str, int | None] = dict.fromkeys(self.weighted | self.variables.keys(), 1)
+        seen = dict.fromkeys(scope.false, 0) | dict.fromkeys(scope.facts)  # None: it holds already
+        seen = {symbol: value for symbol, value in seen.items() if symbol in self.weighted}
+        ways |= seen
+        for name, (together, parts) in self.units.items():
+            left = [way for part in parts if (way := ways[part]) is not None]
+            settled = not left if together else len(left) < len(parts)
+            ways[name] = None if settled else seen.get(name, (prod if together else sum)(left))
+        weights = [0] * len(self.priors)
+        for symbol, chance in self.variables.items():
+            weights[chance] = ways[symbol] or 0
+        granted = {chance for symbol, chance in self.variables.items() if ways[symbol] is None}
+        barred = [s for s in scope.false if s not in self.weighted]
+
+        turns = Turns(meter)
+        families = Families(turns, self.families, self.minimal)
+        if not (granted or barred or scope.goal[1:]) and scope.goal[0] in self.solutions:
+            family = self.solutions[scope.goal[0]]
+            return families.counts(family, weights)[family]
+        diagrams = self.diagrams(meter)
+        goal = diagrams.granted(self.joined(diagrams, scope.goal, True), granted)
+        broken = diagrams.granted(self.joined(diagrams, [FALSE, *barred], False), granted)
+        diagrams.meter = turns
+        family = yield from turns.taking(lambda: families.explanations(diagrams, goal, broken))
+        return families.counts(family, weights)[family]
+
+
+class Compilations:
+    """Those that a file brought, and the last few that queries needed."""
+
+    def __init__(self) -> None:
+        self.stored: tuple[tuple[Theory, Compilation], ...] = ()
+        self._recent: tuple[tuple[Theory, Compilation], ...] = ()
+
+    def find(self, question: Question, scope: Scope) -> Compilation | None:
+        if question.assumptions is question.theory.assumptions:
+            for theory, compilation in (*self.stored, *self._recent):
+                if theory is question.theory and compilation.covers(scope):
+                    return compilation
+        return None
+
+    def covering(self, question: Question, scope: Scope, meter: Meter) -> Work[Compilation]:
+        if found := self.find(question, scope):
+            return found
+        made = yield from compiled(question.theory, question.assumptions, scope, meter)
+        if question.assumptions is question.theory.assumptions:
+            self._recent = (question.theory, made), *self._recent[: _RECENT - 1]
+        return made
+
+
+def _joint(members: Sequence[str], together: bool) -> str:
+    return f"#{'all' if together else 'any'} of {'; '.join(members)}"
+
+
+def compiled(
+    theory: Theory,
+    assumptions: Mapping[str, Assumption],
+    scope: Scope,
+    meter: Meter,
+    join: bool = True,
+) -> Work[Compilation]:
+    """With `join`, the goal and the observations are also joined as one query would join them."""
+    named, apart = scope.named, set(scope.apart)
+    reach = reachable(named, below(theory.by_head))
+    clauses = [clause for head in reach for clause in theory.by_head.get(head, ())]
+    known = closure(clauses, scope.facts) if scope.facts else theory.facts
+    own = {symbol: assumptions[symbol] for symbol in reach if symbol in assumptions}
+    possible = set(closure(clauses, [*own, *scope.facts]))
+    clauses = [
+        Clause(head, tuple([s for s in body if s not in known]))
+        for head, body, _ in clauses
+        if head not in known and head not in body and possible.issuperset(body)
+    ]
+    settled = {s: ALWAYS if s in known else NEVER for s in reach if s in known or s not in possible}
+
+    tied = {symbol for group in theory.exclusive for symbol in group}
+    tied = {s for s, assumption in own.items() if s in tied or assumption.prior in (0, 1)}
+    fixed = set() if scope.counting else tied
+    leaves = own.keys() - fixed - settled.keys() - apart
+    pure = (own.keys() - fixed) - theory.by_head.keys()
+    gates = [s for s in named if s not in settled and (s not in pure or s in apart)]
+    index, units = contracted(_live(clauses, gates), gates, leaves, own.keys() - leaves)
+
+    queried = [
+        s for s in (*scope.goal, *scope.true) if s not in pure or (scope.counting and s in apart)
+    ]
+    barred = [s for s in (*scope.false, FALSE) if s not in pure]
+    joints = []
+    for symbols, together in ((queried, True), (barred, False)) if join else ():
+        members = sorted({*symbols})
+        live = [s for s in members if s not in settled]
+        if live[1:] and int(not together) not in map(settled.get, members):
+            joints.append(head := _joint(members, together))
+            index[head] = [Clause(head, b) for b in ([(*live,)] if together else zip(live))]
+
+    inside = {part for unit in units.values() for part in unit.parts}
+    free = sorted((own.keys() | units.keys()) - fixed - inside)
+    variables = dict.fromkeys(free, FREE)
+    exclusive = [] if scope.counting else theory.exclusive
+    mates = (s for group in exclusive if not fixed.isdisjoint(group) for s in group)
+    variables |= {s: assumptions[s] for s in (*fixed, *mates) if s in assumptions}
+    worlds, holds = yield from race(index, [*joints, *gates], variables, exclusive, meter)
+    assumed = {symbol: worlds.assumed(symbol) for symbol in sorted(variables)}
+    diagrams = worlds.diagrams
+    return Compilation(
+        scope.facts,
+        weighs=not (scope.counting and tied),
+        counts=scope.counting or not tied,
+        nodes=diagrams.nodes,
+        priors=diagrams.priors,
+        variables={symbol: diagrams.nodes[assumed[symbol]][0] for symbol in free},
+        units=units,
+        holds={s: assumed[s] for s in free if s in units or s in pure} | holds | settled,
+        assumed=assumed,
+    )
+
+
+def _live(clauses: Collection[Clause], roots: Iterable[str]) -> list[Clause]:
+    index = by_head(clauses)
+    return [clause for head in reachable(roots, below(index)) for clause in index.get(head, ())]

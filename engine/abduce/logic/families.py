@@ -1,0 +1,141 @@
+"""Families of sets as zero-suppressed decision diagrams: billions of explanations in one table.
+
+A node holds the sets of its low child, and those of its high child with its variable added.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from typing import Any, TypeVar
+
+from abduce.logic.budget import Meter
+from abduce.logic.diagrams import Diagrams
+from abduce.logic.nodes import ENDS, Node, Nodes, TooDeep, unwinding
+
+NO_SET, EMPTY_SET = 0, 1
+
+T = TypeVar("T")
+
+
+class Families(Nodes):
+    """The minimal sets of the diagrams in one table."""
+
+    def __init__(
+        self, meter: Meter, nodes: Iterable[Node] = ENDS, minimal: Iterable[int] = (0, 1)
+    ) -> None:
+        super().__init__(meter, nodes)
+        self.known = dict(enumerate(minimal))  # the family of each diagram met so far
+        self._done: dict[int, int] = {}
+
+    def explanations(self, diagrams: Diagrams, goal: int, broken: int) -> int:
+        """The minimal sets that reach the goal and break nothing. Both must be monotone."""
+        either = self.minimal(diagrams, diagrams.either(goal, broken))
+        return unwinding(self._without, either, self.minimal(diagrams, broken))
+
+    def minimal(self, diagrams: Diagrams, diagram: int) -> int:
+        """A variable is needed in the sets that suffice with it, but not without it (Rauzy 1993).
+
+        In a monotone diagram, a minimal set of the high child that satisfies the low child is
+        minimal there too. So a plain difference does the work of a test for supersets.
+        """
+        known = self.known
+        for number in diagrams.beneath(diagram, known=known):
+            variable, low, high = diagrams.nodes[number]
+            needing = unwinding(self._without, known[high], known[low])
+            known[number] = self._number((variable, known[low], needing))
+        return known[diagram]
+
+    def counts(self, last: int, ways: Sequence[int]) -> list[int]:
+        """How many sets each node up to this one has, if each variable stands for so many ways."""
+        counts = [0, 1]
+        add = counts.append
+        for variable, low, high in self.nodes[2 : last + 1]:
+            add(counts[low] + ways[variable] * counts[high])
+        return counts
+
+    def cheapest(self, family: int, costs: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
+        """Every set with its cost, cheapest first. Each takes one walk from a node to the end."""
+        nodes = self.nodes
+        least = [sum(costs) + 1, 0]
+        for variable, low, high in nodes[2 : family + 1]:
+            least.append(min(least[low], least[high] + costs[variable]))
+        detours: list[tuple[int, int, Any]] = [(least[family], family, ())] if family else []
+        while detours:
+            cost, number, taken = heappop(detours)
+            while number != EMPTY_SET:
+                variable, low, high = nodes[number]
+                paid = cost - least[number]
+                if least[low] == least[number]:
+                    heappush(
+                        detours, (paid + costs[variable] + least[high], high, (variable, taken))
+                    )
+                    number = low
+                else:
+                    if low:
+                        heappush(detours, (paid + least[low], low, taken))
+                    number, taken = high, (variable, taken)
+            members = []
+            while taken:
+                variable, taken = taken
+                members.append(variable)
+            yield cost, members
+
+    def spread(
+        self,
+        family: int,
+        values: Sequence[list[T]],
+        nothing: list[T],
+        product: Callable[[list[T], list[T]], list[T]],
+    ) -> list[T]:
+        """For every set, the product of its variables' values.
+
+        Beginnings grow down from the top and endings up from the bottom. They meet at the nodes
+        with more of the former, so that nearly every join gives a result.
+        """
+        nodes, counts = self.nodes, self.counts(family, list(map(len, values)))
+        beginnings: dict[int, list[T]] = defaultdict(list, {family: [*nothing]})
+        for number in reversed(self.beneath(family)):
+            if number in beginnings and len(beginnings[number]) < counts[number]:
+                variable, low, high = nodes[number]
+                begun = beginnings.pop(number)
+                beginnings[high] += product(begun, values[variable])
+                beginnings[low] += begun if low else ()
+                self.meter.check()
+        endings = {NO_SET: [], EMPTY_SET: nothing}
+        for number in self.beneath(*beginnings):
+            variable, low, high = nodes[number]
+            endings[number] = endings[low] + product(values[variable], endings[high])
+        found: list[T] = []
+        for number, begun in beginnings.items():
+            found += product(begun, endings[number])
+            self.meter.check()
+        return found
+
+    def _without(self, left: int, right: int, room: int) -> int:
+        """The sets of one family that the other lacks."""
+        nodes = self.nodes
+        variable, low, high = nodes[left]
+        other, other_low, other_high = nodes[right]
+        while other > variable:
+            other, other_low, other_high = nodes[right := other_low]
+        if left == right:
+            return NO_SET
+        if not (left and right):
+            return left
+        if (result := self._done.get(key := left << 32 | right)) is not None:
+            return result
+        try:
+            if not room:
+                raise TooDeep
+            if other == variable:
+                high = self._without(high, other_high, room - 1)
+            low = self._without(low, right, room - 1)
+        except TooDeep as deep:
+            deep.pending.append((left, right))
+            raise
+        self._done[key] = result = self._number((variable, low, high)) if high else low
+        if not len(self._done) & 511:
+            self.meter.check(len(self._done))
+        return result

@@ -166,6 +166,10 @@ def test_from_the_league_to_one_move(visit):
     page.select_option("[name=result]", "goal")
     expect(cards).to_have_count(2)
 
+    page.get_by_role("button", name="Clear").click()
+    page.select_option("[name=match]", "0")
+    expect(page.locator(".versus > *")).to_have_text(["RedsReal Blues", "2One two0", "0Long ball1"])
+
 
 def test_statuses_look_different(visit):
     example = runpy.run_path(ROOT / "examples" / "picture.py")

@@ -12,7 +12,7 @@ const RESULTS = {
 const $ = (selector) => document.querySelector(selector);
 const packed = Uint8Array.from(atob($("#data").textContent), (char) => char.charCodeAt(0));
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-const { tactics, matches, moves } = await new Response(unpacked).json();
+const [{ tactics, matches }, ...moves] = await new Response(unpacked).json();
 
 // What each filter reads of a move, and what it calls a value.
 const FILTERS = {
@@ -25,6 +25,7 @@ const FILTERS = {
 const everyTeam = [...new Set(matches.flatMap((m) => m.teams))].filter((t) => moves.some((m) => m.team === t));
 let chosen = {};
 let shown = [];
+let pair = [];
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -66,11 +67,13 @@ function passing(ignored) {
 
 const playedBy = (team) => (chosen.match ? 1 : matches.filter((m) => m.teams.includes(team)).length);
 
-/** The two sides of a match keep their colours. Over a season, colour would tell nothing. */
-function colourOf(team) {
-  const sides = everyTeam.length <= 2 ? everyTeam : (matches[chosen.match]?.teams ?? []);
-  return sides.indexOf(team) === 1 ? "second" : "";
+/** Two sides keep their colours when one is filtered out. Among more, colour would tell nothing. */
+function opponents() {
+  if (everyTeam.length <= 2) return everyTeam;
+  const inView = by("team", passing()).map(([team]) => team);
+  return matches[chosen.match]?.teams ?? (inView.length === 2 ? inView : []);
 }
+const colourOf = (team) => (pair.indexOf(team) === 1 ? "second" : "");
 
 // The address holds the filters, so that Back undoes one.
 function choose(changes) {
@@ -117,7 +120,7 @@ function overlay(some, large) {
   const marks = some.map((move) =>
     svg("g", { class: "move", opacity, onclick: () => large && enlarge(move) },
       large && svg("title", {}, caption(move)), move.lines.map(mark)));
-  const style = `--pen: ${large ? 0.3 : 0.45}`;
+  const style = `--pen: ${large ? 0.3 : 0.55}`;
   return svg("svg", { viewBox: "-3 -3 111 74", style }, svg("use", { href: "#markings" }), marks);
 }
 
@@ -169,6 +172,22 @@ function teamSection([team, some]) {
           groups.map((group) => tile(team, ...group))));
 }
 
+/** Two teams' counts, back to back. */
+function sideBySide(sides) {
+  const rows = by("tactic", counted(shown));
+  const number = (some, team) => some.filter((move) => move.team === team).length;
+  const most = Math.max(...rows.flatMap(([, some]) => sides.map(([team]) => number(some, team))));
+  const bar = (some, [team]) => html("span", { class: `side ${colourOf(team)}` },
+    html("span", { style: `width: ${(85 * number(some, team)) / most}%` }), number(some, team));
+  const [first, second] = sides.map(([team]) => html("b", { class: `side ${colourOf(team)}` }, team));
+  return rows.length > 1 && html("section", {},
+    heading("Side by side"),
+    html("div", { class: "panel versus" },
+      html("div", {}, first, html("span"), second),
+      rows.map(([tactic, some]) => html("button", { onclick: () => choose({ tactic }) },
+        bar(some, sides[0]), html("span", {}, tacticName(tactic)), bar(some, sides[1])))));
+}
+
 /** Teams down and tactics across, in moves a match. */
 function league(sides, sortedBy) {
   const columns = by("tactic", shown).map(([tactic]) => tactic);
@@ -186,7 +205,7 @@ function league(sides, sortedBy) {
     rate > 0 && html("button", { onclick: () => choose({ team, tactic: columns[n] }) }, rate.toFixed(1)));
   return html("section", {},
     heading("Tactics by team", "Moves a match. Choose a team to see them on the pitch."),
-    html("div", { class: "panel league" }, html("table", {},
+    html("div", { class: `panel league ${columns.length > 12 ? "many" : ""}` }, html("table", {},
       html("thead", {}, html("tr", {}, html("th", {}, "Team"), html("th", {}, "Matches"), columns.map(sorter))),
       html("tbody", {}, rows.map(({ team, rates }) => html("tr", {},
         html("th", {}, html("button", { onclick: () => choose({ team }) }, team)),
@@ -229,11 +248,13 @@ function drawTimeline(sides) {
   $("#timeline").hidden = !all.length;
   if (!all.length) return;
   const played = all.slice(0, MOST_LANES).map(([n]) => matches[n]);
-  const single = all.length === 1;
+  const single = all.length === 1 && sides.length <= 2;
   const lanes = single
     ? [["Goals", [], played[0]], ...by("tactic", timed).map(([tactic, some]) => [tacticName(tactic), some])]
     : played.map((match, n) => [match.name, all[n][1], match]);
-  const split = sides.length === 2;
+  const split = sides.length > 1;
+  const colour = (team, match) =>
+    sides.length > 2 ? (match.teams.indexOf(team) === 1 ? "second" : "") : colourOf(team);
   const [left, right, height] = [single ? 170 : 230, 1140, split ? 30 : 24];
   const bottom = 20 + lanes.length * height;
   const [ticks, place] = axis(played, left, right, bottom);
@@ -242,14 +263,14 @@ function drawTimeline(sides) {
     const middle = 20 + (n + 0.5) * height;
     const marks = some.map((move) => {
       const tall = split ? 12 : 16;
-      const y = middle - (split ? (colourOf(move.team) ? 0 : tall) : tall / 2);
+      const y = middle - (split ? (colour(move.team, match) ? 0 : tall) : tall / 2);
       const x = place(move.period, move.start) - 2;
       return svg("rect",
-        { class: `mark ${colourOf(move.team)}`, x, y, width: 4, height: tall, rx: 1.5, onclick: () => enlarge(move) },
+        { class: `mark ${colour(move.team, match)}`, x, y, width: 4, height: tall, rx: 1.5, onclick: () => enlarge(move) },
         svg("title", {}, caption(move)));
     });
     const goals = (match?.goals ?? []).filter(([team]) => inView(team)).map(([team, period, time]) =>
-      svg("circle", { class: `scored ${colourOf(team)}`, cx: place(period, time), cy: middle, r: 5 },
+      svg("circle", { class: `scored ${colour(team, match)}`, cx: place(period, time), cy: middle, r: 5 },
         svg("title", {}, `Goal for ${team}`)));
     return [svg("text", { class: "label", x: 8, y: middle + 4 }, short(name, left / 7.5)), marks, goals];
   });
@@ -258,8 +279,9 @@ function drawTimeline(sides) {
   const viewBox = `0 0 ${right + 12} ${bottom + 24}`;
   $("#timeline .panel").replaceChildren(svg("svg", { viewBox }, stripes, ticks, drawn));
   $("#timeline p").replaceChildren(
-    ...(split ? sides : []).map(([team]) => html("span", { class: `swatch ${colourOf(team)}` }, `▮ ${team}`)),
+    ...(sides.length === 2 ? sides : []).map(([team]) => html("span", { class: `swatch ${colourOf(team)}` }, `▮ ${team}`)),
     all.length > MOST_LANES ? `The first ${MOST_LANES} of ${all.length} matches. ` : "",
+    sides.length > 2 ? "The team named first is on top. " : "",
     "Rings are goals. Choose a mark to see the move.",
   );
 }
@@ -299,11 +321,14 @@ function draw() {
   const known = ([name, value]) =>
     Object.hasOwn(FILTERS, name) && moves.some((move) => FILTERS[name][0](move).includes(value));
   chosen = Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(known));
+  pair = opponents();
   drawFilters();
   drawCards();
   const sides = by("team", shown);
   if (sides.length === 2 && colourOf(sides[0][0])) sides.reverse();
-  $("#teams").replaceChildren(...(sides.length > 2 ? [league(sides)] : sides.map(teamSection)));
+  const sections =
+    sides.length > 2 ? [league(sides)] : [sides.length === 2 && sideBySide(sides), ...sides.map(teamSection)];
+  $("#teams").replaceChildren(...sections.filter(Boolean));
   drawTimeline(sides);
   const explained = by("tactic", shown).map(([tactic]) => tactics[tactic]).filter(([, about]) => about);
   $("#glossary").replaceChildren(

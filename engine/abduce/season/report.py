@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import gzip
 import hashlib
+import io
 import json
 import math
 from collections import Counter
@@ -59,10 +60,9 @@ def page(season: Season) -> str:
     labels = _labels(season.matches)
     matches = {match.file: (n, match) for n, match in enumerate(season.matches)}
     moves = [_move(o, *matches[o.file], labels[o.file]) for o in season]
-    data = {
-        "tactics": {name: [in_words(name), about] for name, about in season.tactics.items()},
+    about = {
+        "tactics": {name: [in_words(name), text] for name, text in season.tactics.items()},
         "matches": [_match(match, labels[match.file]) for match in season.matches],
-        "moves": moves,
     }
     script, style, frame = (
         files(__package__).joinpath(f"report.{kind}").read_text(encoding="utf-8")
@@ -81,9 +81,18 @@ def page(season: Season) -> str:
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        # Cards are much alike, so that a season shrinks to something that can be mailed.
-        data=base64.b64encode(gzip.compress(json.dumps(data).encode(), 6, mtime=0)).decode(),
+        data=_packed([about, *moves]),
     )
+
+
+def _packed(values: Sequence[Any]) -> str:
+    """Cards are much alike, so a season shrinks to something that can be mailed."""
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=6, mtime=0) as file:
+        for n, value in enumerate(values):  # One long call would not answer Ctrl-C.
+            file.write(f"{',' if n else '['}{json.dumps(value)}".encode())
+        file.write(b"]")
+    return base64.b64encode(packed.getvalue()).decode()
 
 
 def _names(some: frozenset[Named]) -> list[str]:

@@ -9,6 +9,8 @@ import abduce
 # The place of the caret is marked with §.
 MISTAKES = {
     "wet :- rain§\nrain.": "full stop is missing",
+    "wet :- rain§\norchard.": "full stop is missing",
+    "action b { §seen0.5. }": "did you mean `seen`",
     "wet :- rain,§.": "unexpected `.`",
     "wet§(a :- rain.": "`(` is not closed",
     "a :- b.§c.": "white space after it",

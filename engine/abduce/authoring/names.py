@@ -125,7 +125,7 @@ class _Uses:
 def _lone_variables(library: Library) -> Iterator[Problem]:
     """A prior for anyone, an action's parameter and a typed variable each mean something alone."""
     rules = library.program.rules
-    spans = [r.span for r in rules if not r.ground and (r.body or not r.chance)]
+    spans = [r.span for r in rules if r.body and not r.ground]
     spans += [way.span for ways in library.definitions.values() for way in ways]
     spans += [define.span for define in library.defines.values()]
     return (problem for span in dict.fromkeys(spans) for problem in _lone_in(span))

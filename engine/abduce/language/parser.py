@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 from lark.exceptions import VisitError
+from lark.lark import PostLex
 from platformdirs import user_cache_path
 
 from abduce.errors import Error, Source, Span
@@ -18,6 +20,15 @@ from abduce.language.mistakes import syntax_error
 from abduce.logic.rules import Literal
 
 DEEPEST = 100
+
+
+class _WholeWords(PostLex):
+    """Where only a keyword can stand, Lark would otherwise read `orchard` as `or chard`."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
 
 
 @cache
@@ -32,6 +43,7 @@ def grammar(name: str, *starts: str) -> Lark:
         parser="lalr",
         start=list(starts or ["start"]),
         propagate_positions=True,
+        postlex=_WholeWords() if name == "tac" else None,
         cache=str(folder / ".".join([name, *starts, "cache"])),
     )
 

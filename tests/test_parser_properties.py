@@ -3,12 +3,15 @@
 import os
 import re
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from random import Random
 
 import abduce
 from abduce.authoring import check, run_tests
 from abduce.authoring.reading import read
+from abduce.editor import symbols
+from abduce.editor.documents import Document
 from abduce.errors import Source
 from abduce.language.formatter import formatted
 from abduce.language.parser import parse
@@ -77,3 +80,17 @@ def test_formatting_keeps_meaning_and_comments_and_is_idempotent():
         remarks = [[w[0].strip() for w in WORD.finditer(t) if w["comment"]] for t in (once, text)]
         assert remarks[0] == remarks[1], text
         assert formatted(Source("", once)) == once, text
+
+
+def test_the_editor_has_an_answer_anywhere_in_a_damaged_file(tmp_path):
+    path, random = tmp_path / "kb.tac", Random(0)
+    for text in islice(cases(), ROUNDS // 3):
+        document = Document(path, {path: text})
+        assert all(problem.span.source.text == text for problem in document.problems)
+        assert all(symbol.name for symbol in symbols.outline(document))
+        for offset in (random.randint(0, len(text)) for _ in range(5)):
+            assert all(symbol.name for symbol in symbols.completions(document, offset))
+            assert all(0 <= s.start <= s.end for s in symbols.definitions(document, offset))
+            if word := symbols.word_at(document, offset):
+                assert symbols.description(document, word) != ""
+                assert symbols.references(document, word)

@@ -151,6 +151,7 @@ def _gap(words: list[_Word], n: int, shape: _Shape, between_statements: bool) ->
         left.text in ("(", "::")
         or (left.text == "-" and left.start in shape.signs)
         or (right.text == "(" and left.start in shape.names and left.text not in (":-", ","))
+        or (left.text, right.text) == ("{", "}")
     ):
         return ""
     return "  " if between_statements else " "

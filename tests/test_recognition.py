@@ -32,7 +32,7 @@ def test_belief_follows_the_stated_model():
     first = 0.001 / 0.999 / 0.01
     assert watcher.hypotheses()[0].belief == pytest.approx(first / (1 + first))
     watcher.observe(event("pass", "9", 7.0))
-    both = first * 0.5 / 0.01 * 10 * 10
+    both = first * 0.5 / 0.999 / 0.01 * 10 * 10
     readings = both + (1 + first / 2) * (1 + first)
     best = watcher.hypotheses()[0]
     assert (best.args, best.complete) == (("7", "9"), True)
@@ -170,7 +170,7 @@ def test_eu_is_averaged_over_plans_and_reads_observed_states():
         tactic u(A) { prior 0.1. run(A). shot(A). effect 0.5::goal. }
     """
     watcher = watching(text, event("run", 1))
-    assert [(h.tactic, h.eu) for h in watcher.hypotheses()] == [("t", 5), ("u", 50)]
+    assert [(h.tactic, round(h.eu, 9)) for h in watcher.hypotheses()] == [("t", 5), ("u", 50)]
     assert watcher.hypotheses(rank="eu")[0].tactic == "u"
     watcher.observe({"state": "open", "value": True})
     assert watcher.hypotheses()[0].eu == 10

@@ -16,8 +16,10 @@ from abduce.logic.explanations import Explanation, Ranking
 from abduce.logic.proofs import Proof
 
 if TYPE_CHECKING:
+    from abduce.language.hddl import import_hddl
     from abduce.plans.utility import Plan
     from abduce.recognition.hypotheses import Hypothesis
+    from abduce.recognition.predictions import Prediction
     from abduce.sources import read_events
     from abduce.watcher import Recognizer
 
@@ -30,9 +32,11 @@ __all__ = [
     "Hypothesis",
     "KnowledgeBase",
     "Plan",
+    "Prediction",
     "Proof",
     "Ranking",
     "Recognizer",
+    "import_hddl",
     "load",
     "loads",
     "read_events",
@@ -43,6 +47,8 @@ _ON_DEMAND = {
     "Hypothesis": "recognition.hypotheses",
     "Plan": "plans.utility",
     "Recognizer": "watcher",
+    "Prediction": "recognition.predictions",
+    "import_hddl": "language.hddl",
     "read_events": "sources",
 }
 

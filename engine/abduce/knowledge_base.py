@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from abduce.plans.utility import Plan
     from abduce.recognition.events import Record
     from abduce.recognition.hypotheses import Hypothesis
-    from abduce.recognition.recogniser import Index, Settings
+    from abduce.recognition.index import Index
+    from abduce.recognition.recogniser import Settings
     from abduce.watcher import Recognizer
 
 Atoms: TypeAlias = str | Iterable[str]
@@ -62,7 +63,7 @@ class KnowledgeBase:
 
     @cached_property
     def index(self) -> Index:
-        from abduce.recognition.recogniser import Index
+        from abduce.recognition.index import Index
 
         self.reasoner.check(frozenset(), Meter(_DEFAULT))
         return Index(self.planner)

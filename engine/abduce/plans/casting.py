@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
-from abduce.language.syntax import Condition
 from abduce.logic.rules import Literal
-from abduce.plans.unfolding import Branch, Node, Route
+from abduce.plans.unfolding import Branch, Node, Reading, Route
 from abduce.terms import (
     Atom,
     Binding,
@@ -57,6 +57,9 @@ class Cast:
     binding: Binding
     done: History = ()
     doing: tuple[Node | Atom, ...] = ()
+    unseen: frozenset[Node] = frozenset()  # steps known to have happened unseen
+    failed: frozenset[Node] = frozenset()
+    waiting: frozenset[Branch] = frozenset()  # each `without` whose time is not yet up
 
     @cached_property
     def steps(self) -> list[Node]:
@@ -65,15 +68,18 @@ class Cast:
     @cached_property
     def statuses(self) -> dict[Node, str]:
         """Steps before one that was seen must have happened unseen."""
-        statuses, unseen = {}, "expected"
+        statuses: dict[Node, str] = {}
+        begun: list[Node] = []
         for step in reversed(self.steps):
-            if step in self.done or step in self.doing:
-                statuses[step] = (
-                    "doing" if step in self.doing and unseen == "expected" else "observed"
-                )
-                unseen = "assumed"
+            over = any(self.precedes(step, later) for later in begun)
+            if step in self.unseen:
+                statuses[step] = "assumed"
+            elif step in self.done or step in self.doing:
+                statuses[step] = "doing" if step in self.doing and not over else "observed"
             else:
-                statuses[step] = unseen
+                statuses[step] = "assumed" if over else "expected"
+            if statuses[step] != "expected" and not over:
+                begun.append(step)
         return statuses
 
     @property
@@ -87,8 +93,19 @@ class Cast:
         return math.prod(branch.method.share for branch in branches(self.route))
 
     @property
-    def conditions(self) -> list[Condition]:
+    def conditions(self) -> list[Reading]:
         return [condition for branch in branches(self.route) for condition in branch.conditions]
+
+    @property
+    def absences(self) -> list[Branch]:
+        return [branch for branch in branches(self.route) if branch.method.absence]
+
+    @cached_property
+    def ordered(self) -> bool:
+        return all(branch.method.after is None for branch in branches(self.route))
+
+    def precedes(self, first: Node, second: Node) -> bool:
+        return first.position < second.position if self.ordered else first.precedes(second)
 
     @cached_property
     def _placeholders(self) -> Binding:
@@ -128,8 +145,8 @@ class Fit:
     @property
     def score(self) -> tuple[int, bool]:
         """How many observed actions it uses, and whether they come in the order given."""
-        positions = [step.position for step in self.steps if step]
-        return len(positions), positions == sorted(positions)
+        steps = [step for step in self.steps if step]
+        return len(steps), not any(b.precedes(a) for a, b in combinations(steps, 2))
 
 
 def fit(
@@ -144,6 +161,7 @@ def fit(
     binding = dict(start)
     if not (enter(entered, binding) and distinct(roles, binding) and allowed(binding)):
         return None
+    steps = [step for step in steps if step.call.success is not False]
     options = [[s for s in steps if name_of(s.atom) == name_of(atom)] for atom in seen]
     most = (Counter(name_of(step.atom) for step in steps) & Counter(map(name_of, seen))).total()
 
@@ -161,10 +179,10 @@ def fit(
                     best, record = Fit(bound, taken, best.sure), used
                 continue
             stack.append((used, bound, (*taken, None)))
-            last = next(filter(None, reversed(taken)), None) if in_order else None
+            earlier = [step for step in taken if step] if in_order else []
             for step in reversed(options[len(taken)]):
-                if last and step.position <= last.position:
-                    break
+                if any(map(step.precedes, earlier)):
+                    continue
                 extended = dict(bound)
                 fits = step not in taken and unify(step.atom, seen[len(taken)], extended)
                 if fits and distinct(roles, extended):

@@ -88,11 +88,6 @@ def _path(term: Term) -> tuple[Term, tuple[str, ...]]:
     return term, fields
 
 
-def fields_read(condition: Condition) -> set[str]:
-    paths = (t.args for t in subterms(condition.formula) if isinstance(t, Struct) and t.name == ".")
-    return {str(path[-1]) for path in paths if path[1:] != ("count",)}
-
-
 def is_local(variable: Var) -> bool:
     return isinstance(variable.scope, tuple) and variable.scope[0] == LOCAL
 

@@ -40,7 +40,9 @@ def remaining(casts: Sequence[Cast]) -> list[dict[str, float]]:
         wanted: list[tuple[str, float]] = []
         for part in cast.route:
             if isinstance(part, Node) and part not in seen:
-                wanted.append((cast.show(part.atom), part.action.succeeds))
+                name, chance = cast.show(part.atom), part.action.succeeds
+                ways = {False: (f"failed({name})", 1 - chance), None: (f"attempt({name})", 1.0)}
+                wanted.append(ways.get(part.call.success, (name, chance)))
             elif isinstance(part, Branch) and part.choice:
                 settled = part in shared and any(step.within(part) for step in seen)
                 wanted += [] if settled else [(cast.show(part.choice), part.method.share)]

@@ -1,14 +1,16 @@
 """Tactics as Horn clauses over their roles: `head(Roles) :- choice, step, …, step`.
 
-Each definition is compiled once, and roles are never grounded. A group, an `either`, an `optional`
-and a `repeat` become tasks of their own, whose methods share the definition's variables.
+Each definition is compiled once, and roles are never grounded. A group, an `either`, an `optional`,
+a `repeat` and a `without` become tasks of their own, which share the definition's variables.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
-from itertools import count
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from abduce.errors import Error, Span
@@ -20,15 +22,21 @@ from abduce.language.syntax import (
     Either,
     Group,
     Library,
+    Mirror,
     Repeat,
     Step,
     Without,
     parts,
 )
+from abduce.language.types import Types
+from abduce.logic.theory import reachable
 from abduce.plans.conditions import LABEL, resolve, unknown_label
+from abduce.plans.verdicts import Test
 from abduce.terms import Atom, Struct, Var, name_of, variables
 
 ALL_TACTICS = 0.1  # the prior that tactics without one share
+IN_TIME = 0.5  # how often a stray event meets a `within` or a `during`
+UNTIL = "#until"  # the field that is an event's `end_time`, or else its `time`
 
 
 class Deadline(NamedTuple):
@@ -45,6 +53,15 @@ class Call:
     labels: tuple[Var, ...] = ()
     next: bool = False
     deadlines: tuple[Deadline, ...] = ()
+    success: bool | None = True  # what its event's must be; None for either
+    opponent: bool = False
+
+
+class Absence(NamedTuple):
+    """No event may fit one of these calls and the conditions that go with it."""
+
+    barred: tuple[tuple[Call, tuple[Test, ...]], ...]
+    seconds: float | None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,8 +75,12 @@ class Method:
     share: float = 1.0
     fresh: tuple[Var, ...] = ()  # variables that are new each time it is used
     roles: tuple[Var, ...] = ()
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[Test, ...] = ()
     effects: tuple[Effect, ...] = ()
+    after: tuple[frozenset[int], ...] | None = None  # if not all in order: each call's forerunners
+    types: tuple[tuple[Var, str], ...] = ()
+    mirror: Mirror | None = None
+    absence: Absence | None = None
 
 
 @dataclass(eq=False)
@@ -68,17 +89,34 @@ class Task:
     methods: list[Method] = field(default_factory=list)
     shortest: Method | None = None  # Taking it at every turn is sure to end.
 
+    @cached_property
+    def reach(self) -> list[Method]:
+        """Its methods, and those of all tasks inside it."""
+
+        def inside(task: Task) -> list[Task]:
+            calls = (call for method in task.methods for call in method.calls)
+            return [call.target for call in calls if isinstance(call.target, Task)]
+
+        return [method for task in reachable([self], inside) for method in task.methods]
+
+    @cached_property
+    def actions(self) -> frozenset[str]:
+        calls = (call for method in self.reach for call in method.calls)
+        return frozenset(name_of(c.atom) for c in calls if isinstance(c.target, Action))
+
 
 @dataclass(frozen=True, eq=False)
 class Tactic:
     call: Call
+    task: Task
     prior: float
     overlapping: bool
+    spans: int
 
 
 class Compiled:
     def __init__(self, library: Library) -> None:
-        self.library = library
+        self.library, self.types = library, Types(library.types)
         self.named = {name: Task(ways[0].head) for name, ways in library.definitions.items()}
         self.tasks = list(self.named.values())
         for name, ways in library.definitions.items():
@@ -118,12 +156,16 @@ def _tactic(task: Task, ways: list[Definition], default: float) -> Tactic:
             raise Error(
                 f"another prior is given at {stated[0].span.place}", way.span.at("prior"), hint
             )
+    if not task.actions and any(method.absence for method in task.reach):
+        hint = "a `without` counts from the step before it"
+        raise Error("this tactic has no step that could be seen", ways[0].span.at("without"), hint)
     head = task.head
     if isinstance(head, Struct):
         names = (a.name if isinstance(a, Var) else "_" for a in head.args)
         head = Struct(head.name, tuple(Var(name, ("argument", n)) for n, name in enumerate(names)))
     prior = next((way.prior for way in ways if way.prior is not None), default)
-    return Tactic(Call(head, task, ways[0].span), prior, any(way.overlapping for way in ways))
+    overlapping, spans = any(way.overlapping for way in ways), max(way.spans for way in ways)
+    return Tactic(Call(head, task, ways[0].span), task, prior, overlapping, spans)
 
 
 class _Compiler:
@@ -143,20 +185,21 @@ class _Compiler:
     def method(self, choice: Atom | None, share: float) -> Method:
         definition = self._definition
         labels = self._labels(definition.body)
-        fresh = (*self._uses, *(Var(label, LABEL) for label in labels))
-        return self._method(
-            definition.body, labels, choice, share, definition.head, fresh, definition.roles
+        method = self._method(definition.body, labels, choice, share)
+        return replace(
+            method,
+            head=definition.head,
+            fresh=(*self._uses, *(Var(label, LABEL) for label in labels)),
+            roles=definition.roles,
+            types=self._types(self._uses),
+            mirror=definition.mirror,
         )
 
+    def _types(self, among: Collection[Var]) -> tuple[tuple[Var, str], ...]:
+        return tuple((t.variable, t.type) for t in self._definition.types if t.variable in among)
+
     def _method(
-        self,
-        group: Group,
-        labels: dict[str, bool],
-        choice: Atom | None = None,
-        share: float = 1.0,
-        head: Atom | None = None,
-        fresh: tuple[Var, ...] = (),
-        roles: tuple[Var, ...] = (),
+        self, group: Group, labels: dict[str, bool], choice: Atom | None = None, share: float = 1.0
     ) -> Method:
         for effect in group.effects:
             for variable in set(variables(effect.state.atom)) - self._known:
@@ -164,15 +207,30 @@ class _Compiler:
                 raise Error(
                     message, effect.span.at(variable.name), "use it in the head or in a step"
                 )
-        calls = tuple(self._call(step, labels) for step in group.steps)
-        conditions = tuple(self._condition(c, labels) for c in group.conditions)
+        order, after = _order(group)
+        calls = tuple(self._call(group.steps[n], labels) for n in order)
+        conditions = [self._condition(c, labels) for c in group.conditions]
+        conditions += [self._overlap(step, labels) for step in group.steps if step.during]
         return Method(
-            calls, group.span, head, choice, share, fresh, roles, conditions, group.effects
+            calls, group.span, None, choice, share, (), (), (*conditions,), group.effects, after
         )
 
-    def _condition(self, condition: Condition, labels: dict[str, bool]) -> Condition:
+    def _overlap(self, step: Step, labels: dict[str, bool]) -> Test:
+        """`during` is a condition on times."""
+        other = step.during
+        assert other
+        if other not in labels or other in step.labels:
+            raise self._with_repeat_hint(unknown_label(other, labels, step.span), labels)
+        pair = Var(_own_label(step), LABEL), Var(other, LABEL)
+        starts_in_time = (
+            Struct("<=", (Struct(".", (a, "first", "time")), Struct(".", (b, "last", UNTIL))))
+            for a, b in (pair, pair[::-1])
+        )
+        return Test(Condition(Struct(",", tuple(starts_in_time)), IN_TIME, step.span))
+
+    def _condition(self, condition: Condition, labels: dict[str, bool]) -> Test:
         try:
-            return resolve(condition, self._library, labels, self._known)
+            return Test(resolve(condition, self._library, labels, self._known))
         except Error as error:
             raise self._with_repeat_hint(error, labels) from None
 
@@ -203,7 +261,7 @@ class _Compiler:
             while isinstance(content, Repeat) and content.optional:
                 content = content.step.content
             single = isinstance(content, str | Struct) and name_of(content) in self._library.actions
-            found = dict.fromkeys(part.labels, single)
+            found = dict.fromkeys(_labels_on(part), single)
         for labels in inside:
             for label in labels.keys() & found.keys():
                 first = part.span.at(label)
@@ -213,6 +271,9 @@ class _Compiler:
         return found
 
     def _call(self, step: Step, labels: dict[str, bool]) -> Call:
+        if step.lasting:
+            hint = "write `without STEP for 10 min`, or `STEP within 10 min`"
+            raise Error("`for` goes with `without`", step.lasting.span, hint)
         deadlines = []
         for seconds, label, span in step.windows:
             if label is not None and label not in labels:
@@ -222,7 +283,6 @@ class _Compiler:
                 raise Error(f"`{label}` must come before this step", span.at(label))
             deadlines.append(Deadline(seconds, None if label is None else Var(label, LABEL), span))
         content = step.content
-        assert not isinstance(content, Without)
         target: Action | Task
         if isinstance(content, str | Struct):
             name = name_of(content)
@@ -230,8 +290,14 @@ class _Compiler:
         else:
             target = self._nest(step, content, labels)
             atom = target.head
-        names = tuple(Var(label, LABEL) for label in step.labels)
-        return Call(atom, target, step.span, names, step.next, tuple(deadlines))
+        if step.success is not True and isinstance(target, Task):
+            word = "failed" if step.success is False else "attempt"
+            raise Error(
+                f"`{word}` goes with one action", step.span.at(word), "move it to that step"
+            )
+        names = tuple(Var(label, LABEL) for label in _labels_on(step))
+        limits = tuple(deadlines)
+        return Call(atom, target, step.span, names, step.next, limits, step.success, step.opponent)
 
     def _task(self, kind: str, step: Step, *methods: Method) -> Task:
         inside = _uses(step)
@@ -240,7 +306,11 @@ class _Compiler:
         self._compiled.tasks.append(Task(Struct(name, shared) if shared else name, list(methods)))
         return self._compiled.tasks[-1]
 
-    def _nest(self, step: Step, content: Group | Either | Repeat, labels: dict[str, bool]) -> Task:
+    def _nest(
+        self, step: Step, content: Group | Either | Repeat | Without, labels: dict[str, bool]
+    ) -> Task:
+        if isinstance(content, Without):
+            return self._without(step, content, labels)
         if isinstance(content, Group):
             return self._task("group", step, self._method(content, labels))
         if isinstance(content, Either):
@@ -255,9 +325,31 @@ class _Compiler:
             call = self._call(content.step, labels)
             subject_ = _subject(step, content.step)
             take = Method((call,), step.span, choice=Struct("take", (subject_,)), share=0.5)
+            if content.step.during:
+                take = replace(take, conditions=(self._overlap(content.step, labels),))
             skip = Method((), step.span, choice=Struct("skip", (subject_,)), share=0.5)
             return self._task("optional", step, take, skip)
         return self._repeat(step, content, labels)
+
+    def _without(self, step: Step, absent: Without, labels: dict[str, bool]) -> Task:
+        inner, own = absent.step, self._labels(absent.step)
+        content = inner.content
+        groups = content.groups if isinstance(content, Either) else [content]
+        barred = []
+        for group in groups:
+            steps, conditions = (
+                (group.steps, group.conditions) if isinstance(group, Group) else ((inner,), ())
+            )
+            calls = [self._call(part, labels | own) for part in steps]
+            timed = step.next or any(s.windows or s.during or s.next for s in (inner, *steps))
+            if len(calls) != 1 or isinstance(calls[0].target, Task) or timed:
+                hint = "as in `without shot(A) for 2 s.` or `without { s: shot(A). where ... }`"
+                raise Error("`without` takes one action", step.span, hint)
+            call = replace(calls[0], opponent=calls[0].opponent or inner.opponent)
+            barred.append((call, tuple(self._condition(c, labels | own) for c in conditions)))
+        fresh = tuple(Var(label, LABEL) for label in own)
+        absence = Absence(tuple(barred), absent.seconds)
+        return self._task("without", step, Method((), step.span, fresh=fresh, absence=absence))
 
     def _repeat(self, step: Step, repeat: Repeat, labels: dict[str, bool]) -> Task:
         """Within bounds, any number of rounds is as likely; without, each halves the odds."""
@@ -268,7 +360,11 @@ class _Compiler:
         own = self._labels(repeat.step)
         inside = _uses(step)
         fresh = [v for v in inside if self._uses[v] == inside[v]] + [Var(n, LABEL) for n in own]
-        body = Method((self._call(repeat.step, labels | own),), step.span, fresh=tuple(fresh))
+        if _during(repeat.step):
+            hint = "put the repeat in a group: `{ repeat 1..3 STEP. } during LABEL.`"
+            raise Error("one round cannot be `during` a step", step.span.at("during"), hint)
+        calls = (self._call(repeat.step, labels | own),)
+        body = Method(calls, step.span, fresh=tuple(fresh), types=self._types(fresh))
         round_ = call(self._task("round", step, body))
         subject = (name_of(_subject(step, repeat.step)),)
         rest: tuple[Call, ...] = ()
@@ -282,6 +378,38 @@ class _Compiler:
             ]
             rest = (call(more),)
         return self._task("repeat", step, Method((round_,) * repeat.least + rest, step.span))
+
+
+def _during(step: Step) -> str | None:
+    content = step.content
+    optional = isinstance(content, Repeat) and content.optional and _during(content.step)
+    return step.during or optional or None
+
+
+def _own_label(step: Step) -> str:
+    return f"#{step.span.end}"
+
+
+def _labels_on(step: Step) -> tuple[str, ...]:
+    return (*step.labels, _own_label(step)) if step.during else step.labels
+
+
+def _order(group: Group) -> tuple[list[int], tuple[frozenset[int], ...] | None]:
+    """The steps in an order that they can have, and all that must come before each, if not all."""
+    count = len(group.steps)
+    pairs = group.before
+    if pairs is None:
+        pairs = tuple(pairwise(n for n in range(count) if not _during(group.steps[n])))
+        if len(pairs) >= count - 1:
+            return list(range(count)), None
+    direct: list[list[int]] = [[] for _ in range(count)]
+    for first, second in pairs:
+        direct[second].append(first)
+    earlier = [set(reachable(direct[n], direct.__getitem__)) for n in range(count)]
+    order: list[int] = []
+    for n in range(count):
+        order += sorted({*earlier[n], n}.difference(order), key=lambda m: (len(earlier[m]), m))
+    return order, tuple(frozenset(map(order.index, earlier[n])) for n in order)
 
 
 def _subject(outer: Step, inner: Step) -> Atom:

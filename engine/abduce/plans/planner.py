@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from abduce.errors import Conflict, CutShort
-from abduce.language.syntax import Condition, Library
+from abduce.language.syntax import Action, Library
+from abduce.language.types import check_arguments
+from abduce.logic.arithmetic import is_arithmetic
 from abduce.logic.budget import Budget, Meter
 from abduce.logic.explanations import Ranking
 from abduce.logic.memo import Memo
@@ -16,11 +20,11 @@ from abduce.logic.rules import Literal
 from abduce.logic.theory import closure
 from abduce.plans.casting import Cast, actions, branches, distinct, enter, fit
 from abduce.plans.explanations import PlanExplanation, explanations
-from abduce.plans.methods import Compiled
+from abduce.plans.methods import Compiled, Method
 from abduce.plans.routes import Unfolded
-from abduce.plans.unfolding import Node, Route
+from abduce.plans.unfolding import Node, Route, route_through
 from abduce.plans.utility import Plan, assess
-from abduce.plans.verdicts import Facts, Judge
+from abduce.plans.verdicts import Facts, Field, Test, Verdict
 from abduce.terms import (
     Atom,
     Binding,
@@ -33,6 +37,7 @@ from abduce.terms import (
     name_of,
     renamed,
     signature,
+    substitute,
     subterms,
     text,
     variables,
@@ -52,9 +57,10 @@ class Planner:
         program = library.program
         self.has_utilities = bool(program.utilities) or ("utility", 2) in program.predicates
         self._completions: Memo[Ranking[Route]] = Memo(1 << 16)
+        self._stakes: dict[str, float] = {}
         self._facts: Memo[Facts] = Memo(64)
         self._consistent: Memo[bool] = Memo(1 << 12)
-        self._utilities: Memo[float] = Memo(1 << 16)
+        self._utilities: Memo[tuple[float, float]] = Memo(1 << 16)
         self._explained: Memo[Ranking[PlanExplanation]] = Memo(64)
 
     def explain(
@@ -82,7 +88,7 @@ class Planner:
         meter = Meter(budget)
         root = self.roots[name_of(goal)]
         start = dict(zip(variables(root.atom), args_of(goal), strict=False))  # a bare name: none
-        unfolded = Unfolded(root, budget.depth + len(seen), meter)
+        unfolded = Unfolded([root], budget.depth + len(seen), meter)
 
         def cast_plans(required: Sequence[Atom]) -> tuple[list[Cast], list[tuple[int, bool]], bool]:
             routes = unfolded.routes(required, backend)
@@ -105,10 +111,12 @@ class Planner:
 
     def question(self, goal: Atom, seen: Sequence[Atom], budget: Budget) -> Question:
         root = self.roots[name_of(goal)]
-        return Unfolded(root, budget.depth + len(seen), Meter(budget)).question(seen)
+        return Unfolded([root], budget.depth + len(seen), Meter(budget)).question(seen)
 
     def check(self, seen: Sequence[Atom], observed: Observed, budget: Budget) -> None:
         """Raise a conflict. Facts describe the start, so an action may have ended some by now."""
+        for action in seen:
+            check_arguments(action, self.library, self.compiled.types, None)
         ends = (effect.state for effect in self.library.effects() if seen)
         evidence = observed | {Literal(atom) for atom in seen if not variables(atom)}
         self.reasoner.check(evidence, Meter(budget), [atom for atom, holds in ends if not holds])
@@ -121,7 +129,7 @@ class Planner:
         complete = True
         try:
             for root in self.roots.values():
-                unfolded = Unfolded(root, budget.depth + len(done) + len(doing), meter)
+                unfolded = Unfolded([root], budget.depth + len(done) + len(doing), meter)
                 routes = unfolded.routes()
                 casts, _, fitted = self._casts(root, routes, {}, done, doing, observed, meter)
                 plans += (assessed := self._assessed(casts, meter))
@@ -169,24 +177,25 @@ class Planner:
                 raise
         return Ranking(tuple(plans), len(plans) == len(casts))
 
-    def completions(self, after: Node, cast: Cast, observed: Observed) -> Ranking[Cast]:
-        """The likeliest ways to go on from a node with at least one more step."""
+    def completions(self, left: tuple[Node, ...], cast: Cast, observed: Observed) -> Ranking[Cast]:
+        """The likeliest ways to carry out the nodes that are left, with at least one more step."""
         budget = Budget()
         routes = self._completions.recall(
-            after, lambda: Unfolded(after, budget.depth, Meter(budget)).routes(top=LIKELIEST)
+            left, lambda: Unfolded(left, budget.depth, Meter(budget)).routes(top=LIKELIEST)
         )
         found = []
         for route in filter(actions, routes):
             binding = dict(cast.binding)
-            whole = Cast(cast.root, cast.route + route, binding, cast.done)
+            chosen = branches(cast.route + route)
+            whole = replace(cast, route=route_through([cast.root], chosen), binding=binding)
             roles = [branch.roles for branch in branches(whole.route)]
             if enter(branches(route), binding) and distinct(roles, binding):
                 found += [whole] if self.possible(whole, observed) else []
         return Ranking(tuple(found), routes.complete)
 
-    def eu(self, cast: Cast) -> float:
-        """As `assess` gives it, but remembered whoever the players are."""
-        known = self._mentioned
+    def worth(self, cast: Cast) -> tuple[float, float]:
+        """A plan's `eu` and `to_come`, remembered whoever the players are."""
+        known = self.mentioned
         strangers: dict[Term, int] = {}
 
         def shape(term: Term) -> object:
@@ -197,22 +206,68 @@ class Planner:
             return text(term)
 
         atoms = [instance(node.atom, cast.binding) for node in (cast.root, *cast.steps)]
-        history = [(e.holds, shape(e.atom)) if isinstance(e, Literal) else e for e in cast.done]
+        history = [
+            (e.holds, shape(e.atom))
+            if isinstance(e, Literal)
+            else e
+            if isinstance(e, Node)
+            else shape(e)
+            for e in cast.done
+        ]
+
+        def assessed() -> tuple[float, float]:
+            plan = assess(cast, self.library.actions, self.reasoner, Meter(Budget()))
+            return plan.eu, plan.to_come
+
+        evidence = cast.doing, cast.unseen, cast.failed, cast.waiting
         return self._utilities.recall(
-            (cast.route, *map(shape, atoms), *history),
-            lambda: assess(cast, self.library.actions, self.reasoner, Meter(Budget())).eu,
+            (cast.route, *map(shape, atoms), *history, evidence), assessed
         )
 
     @cached_property
-    def _mentioned(self) -> set[Term] | None:
+    def mentioned(self) -> set[Term] | None:
         """The terms that the knowledge base could treat specially. With arithmetic, any term."""
         program = self.library.program
         priors = (rule.chance.prior or 0 for rule in program.rules if rule.chance)
-        if any(rule.tests for rule in program.rules) or variables(*priors):
+        tests = (test for rule in program.rules for test in rule.tests)
+        computes = any(t.name != "!=" or len(variables(t)) < 2 or is_arithmetic(t) for t in tests)
+        if computes or variables(*priors):
             return None
         atoms = [atom for rule in program.rules for atom in rule.atoms()]
         atoms += [*self.library.states(), *(utility.atom for utility in program.utilities)]
         return set(subterms(*atoms, *self.library.actions))
+
+    def pays(self, predicate: Signature) -> bool:
+        """Whether such a state could have a utility."""
+        return self._paying is None or predicate in self._paying
+
+    @cached_property
+    def _paying(self) -> dict[Signature, float] | None:
+        """The largest size of a utility of each predicate. None if rules derive utilities."""
+        program = self.library.program
+        sizes: dict[Signature, float] = {}
+        for atom, value, _ in program.utilities:
+            sizes[signature(atom)] = max(abs(value), sizes.get(signature(atom), 0.0))
+        return None if ("utility", 2) in program.predicates else sizes
+
+    def most_at_stake(self, tactic: str) -> float:
+        """No plan of it has a utility of a greater size."""
+        if tactic not in self._stakes:
+            task = self.compiled.tactics[tactic].task
+            owners: list[Method | Action] = [
+                *task.reach,
+                *(self.library.actions[name] for name in task.actions),
+            ]
+            atoms = {e.state.atom for owner in owners for e in owner.effects if e.state.holds}
+            sizes = (
+                math.inf
+                if self._paying is None or variables(atom)
+                else self._paying[signature(atom)]
+                for atom in atoms
+                if self.pays(signature(atom))
+            )
+            self._stakes[tactic] = min(sum(sizes), 1e300)
+        return self._stakes[tactic]
 
     def possible(self, cast: Cast, observed: Observed) -> bool:
         """No condition is false whatever the events, and no step is forbidden."""
@@ -220,23 +275,29 @@ class Planner:
             (instance(step.atom, cast.binding), False) in observed for step in cast.steps
         ):
             return False
+        fits = self.compiled.types.fits
+        for term, name in (pair for branch in branches(cast.route) for pair in branch.types):
+            if not variables(value := substitute(term, cast.binding)) and not fits(value, name):
+                return False
         if any(verdict is False for _, verdict in self._verdicts(cast, observed)):
             return False
-        return self.consistent(cast.steps, cast.binding, observed)
+        return self.consistent([instance(s.atom, cast.binding) for s in cast.steps], observed)
 
     def _undecided(self, cast: Cast, observed: Observed) -> tuple[str, ...]:
-        return tuple(
-            c.span.text for c, verdict in self._verdicts(cast, observed) if verdict is None
-        )
+        unknown = (test for test, verdict in self._verdicts(cast, observed) if verdict is None)
+        spans = (*(test.span for test in unknown), *(b.method.span for b in cast.absences))
+        return tuple(span.text for span in spans)
 
-    def _verdicts(self, cast: Cast, observed: Observed) -> Iterator[tuple[Condition, bool | None]]:
+    def _verdicts(self, cast: Cast, observed: Observed) -> Iterator[tuple[Test, Verdict]]:
         """With no events, every field is unknown."""
-        judge = Judge(cast.binding, lambda _: None, lambda: self.facts(observed))
-        return ((condition, judge.verdict(condition)) for condition in cast.conditions)
+        for test, slots in cast.conditions:
+            values = [None if isinstance(s, Field) else substitute(s, cast.binding) for s in slots]
+            known = [None if value is None or variables(value) else value for value in values]
+            yield test, test.verdict(known, lambda: self.facts(observed))
 
-    def consistent(self, steps: Iterable[Node], binding: Binding, observed: Observed) -> bool:
+    def consistent(self, steps: Iterable[Atom], observed: Observed) -> bool:
         constrained = self.library.program.constrained
-        atoms = [instance(s.atom, binding) for s in steps if signature(s.atom) in constrained]
+        atoms = [atom for atom in steps if signature(atom) in constrained]
         if not atoms:
             return True
         somebody: dict[Var, Term] = {v: f"?{n}" for n, v in enumerate(variables(*atoms))}
@@ -255,15 +316,22 @@ class Planner:
         return self._consistent.recall(evidence, check)
 
     def facts(self, observed: Observed) -> Facts:
-        def gather() -> Facts:
-            true = [atom for atom, holds in observed if holds]
+        """Rules are applied again only to the states that some rule reads."""
+        read = frozenset(state for state in observed if signature(state.atom) in self.premises)
+
+        def derived() -> Facts:
+            true = [atom for atom, holds in read if holds]
             theory = self.reasoner.theory(Meter(Budget()), true)
             known = closure(theory.clauses, map(text, true))
-            derived = [theory.atoms[symbol] for symbol in known if symbol in theory.atoms]
-            false = [atom for atom, holds in observed if not holds]
-            return Facts({*true, *derived} - {*false}, false, self._uncertain)
+            atoms = {theory.atoms[symbol]: True for symbol in known if symbol in theory.atoms}
+            return Facts(atoms, self._uncertain, None)
 
-        return self._facts.recall(observed, gather)
+        return Facts(dict(observed), self._uncertain, self._facts.recall(read, derived))
+
+    @cached_property
+    def premises(self) -> frozenset[Signature]:
+        rules = (rule for rule in self.library.program.rules if rule.head is not None)
+        return frozenset(signature(atom) for rule in rules for atom in rule.positive)
 
     @cached_property
     def _uncertain(self) -> frozenset[Signature]:

@@ -12,7 +12,7 @@ from abduce.logic.question import Question
 from abduce.logic.reasoner import solver_for
 from abduce.logic.theory import Assumption, Clause, Theory, below, reachable
 from abduce.plans.methods import Task
-from abduce.plans.unfolding import Branch, Leave, Node, Route
+from abduce.plans.unfolding import Branch, Node, Route, route_through
 from abduce.terms import Atom, matches
 
 MOST_NODES = 20_000  # past this, as past the depth, a task unfolds only by its shortest method
@@ -21,16 +21,17 @@ SAMPLED_PLAN_COST = 10_000  # Fewer still will do for a tactic that can never be
 
 
 class Unfolded:
-    """What is left after a node, as a ground theory: each step and each choice is an assumption."""
+    """Nodes to carry out, as a ground theory: each step and each choice is an assumption."""
 
-    def __init__(self, after: Node, depth: int, meter: Meter) -> None:
-        self._left, self._meter = after.remainder(), meter
+    def __init__(self, left: Iterable[Node], depth: int, meter: Meter) -> None:
+        self._meter = meter
         self._branches: dict[Node, Sequence[Branch]] = {}
         self.theory = Theory()
+        self._choices: dict[str, Branch] = {}
         self.complete = True
-        self._goal = [node for node in self._left if isinstance(node, Node)]
+        self._goal = list(left)
         self._nodes = list(self._goal)
-        already = {node.call.target: node.recursion for node in self._goal if node.branches}
+        already = {node.call.target: node.recursion for node in self._goal if not node.is_action}
         for node in self._nodes:
             meter.check(20 * len(self._nodes))
             task = node.call.target
@@ -45,9 +46,11 @@ class Unfolded:
             self._branches[node] = branches
             for branch in branches:
                 choice = [self._assume(branch.symbol, branch.method.share)] if branch.choice else []
+                self._choices.update(dict.fromkeys(choice, branch))
                 body = (*choice, *(child.symbol for child in branch.children))
                 self.theory.clauses.append(Clause(node.symbol, body, branch.method.span))
                 self._nodes += branch.children
+        self._settled = [ways[0] for ways in self._branches.values() if len(ways) == 1]
 
     def _assume(self, symbol: str, prior: float) -> str:
         self.theory.assumptions[symbol] = Assumption(symbol, prior)
@@ -55,7 +58,7 @@ class Unfolded:
 
     def fitting(self, seen: Sequence[Atom]) -> list[set[Node]]:
         """The steps that each action could be, whoever plays. One that fits none is left out."""
-        steps = [node for node in self._nodes if not node.branches]
+        steps = [node for node in self._nodes if node.is_action and node.call.success is not False]
         return [fits for atom in seen if (fits := {s for s in steps if matches(atom, s.atom)})]
 
     def question(self, seen: Sequence[Atom] = ()) -> Question:
@@ -64,7 +67,7 @@ class Unfolded:
         For that, each symbol is split by how many of them come before it, and how many by its end.
         """
         fitting = self.fitting(seen)
-        if not fitting:
+        if not fitting or any(b.method.after for ways in self._branches.values() for b in ways):
             return Question(
                 self.theory, self.theory.assumptions, (*(n.symbol for n in self._goal),)
             )
@@ -90,7 +93,7 @@ class Unfolded:
 
         for node, start in product(reversed(self._nodes), range(len(fitting) + 1)):
             self._meter.check(len(index))
-            if not node.branches:
+            if node.is_action:
                 fits = start < len(fitting) and node in fitting[start]
                 ends[node, start] = {start + fits: node.symbol}
                 continue
@@ -110,19 +113,9 @@ class Unfolded:
         cost = PLAN_COST if self.complete else SAMPLED_PLAN_COST
         top = top or max(1, self._meter.budget.size // cost)
         answers, finished = solver_for(self.question(seen), (), backend, self._meter)(top + 1)
-        routes = tuple(self._route(set(names)) for _, names in answers[:top])
+        routes = tuple(self._route(names) for _, names in answers[:top])
         return Ranking(routes, self.complete and finished and len(answers) <= top)
 
-    def _route(self, assumed: set[str]) -> Route:
-        route: list[Branch | Node | Leave] = []
-        stack = self._left[::-1]
-        while stack:
-            part = stack.pop()
-            if isinstance(part, Leave) or not part.branches:
-                route.append(part)
-            else:
-                route.append(
-                    branch := next(b for b in part.branches if not b.choice or b.symbol in assumed)
-                )
-                stack += reversed(branch.parts)
-        return tuple(route)
+    def _route(self, assumed: Iterable[str]) -> Route:
+        chosen = [self._choices[name] for name in assumed if name in self._choices]
+        return route_through(self._goal, [*self._settled, *chosen])

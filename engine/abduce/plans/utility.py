@@ -16,7 +16,7 @@ from abduce.logic.utilities import Utilities
 from abduce.logic.worlds import Worlds
 from abduce.plans.casting import Cast
 from abduce.plans.states import States
-from abduce.plans.unfolding import Leave, Node
+from abduce.plans.unfolding import Branch, Leave, Node
 from abduce.terms import Atom, Term, Var, args_of, instance, name_of, renamed, text, variables
 
 
@@ -41,6 +41,7 @@ class Plan:
     outcomes: Mapping[str, float]
     states: Mapping[str, float]  # each required state, when a step first needs it
     steps: tuple[PlanStep, ...]
+    to_come: float  # the part of `eu` that steps not yet done bring
 
 
 class _Act(NamedTuple):
@@ -51,6 +52,7 @@ class _Act(NamedTuple):
     succeeds: float
     effects: list[tuple[Literal, float]]
     in_plan: bool
+    place: Node | Branch | None = None
 
 
 def assess(cast: Cast, declared: Mapping[str, Action], reasoner: Reasoner, meter: Meter) -> Plan:
@@ -78,6 +80,7 @@ def assess(cast: Cast, declared: Mapping[str, Action], reasoner: Reasoner, meter
         for state in act.requires:
             course.observe(state)
     course.rule_out_conflicts()
+    course.mark_the_present()
     for act in doing:
         course.carry_out(act, "doing")
     for act in future:
@@ -100,28 +103,36 @@ def _timeline(
 
     def act(part: Node | Leave | Atom) -> _Act:
         if isinstance(part, Leave):
-            return _Act(None, [], 1.0, filled(part.branch.effects, {}), True)
+            return _Act(None, [], 1.0, filled(part.branch.effects, {}), True, part.branch)
         node, atom = (part, part.atom) if isinstance(part, Node) else (None, part)
         action = declared[name_of(atom)]
         names = dict(zip(variables(action.head), args_of(atom), strict=True))
         requires = [literal(state, names) for state in action.requires]
-        return _Act(node, requires, action.succeeds, filled(action.effects, names), bool(node))
+        succeeds, effects = action.succeeds, filled(action.effects, names)
+        if node and (node.call.success is False or node in cast.failed):
+            succeeds, effects = 1 - succeeds, []
+        return _Act(node, requires, succeeds, effects, bool(node), node)
 
     ahead = [
         part
-        for part in reversed(cast.route)
-        if isinstance(part, Node) or (isinstance(part, Leave) and part.branch.effects)
+        for part in cast.route
+        if isinstance(part, Node) or (isinstance(part, Leave) and part.branch.method.effects)
     ]
     past: list[_Act | Literal] = []
 
     def catch_up(step: Node | None) -> None:
-        """Up to this step, or to the last that must have happened, and the ends that follow."""
-        while ahead:
-            if isinstance(part := ahead[-1], Node):
-                reached = step is not None and part.position > step.position
-                if reached or cast.statuses[part] in ("doing", "expected"):
-                    return
-            past.append(act(ahead.pop()))
+        """To this step, or to the last that must have happened, with the ends that follow."""
+        held: list[Node] = [branch.node for branch in cast.waiting]
+        for part in ahead.copy():
+            if isinstance(part, Leave):
+                due = not any(node.within(part.branch) for node in held)
+                due &= not any(node.precedes(part.branch.node) for node in held)
+            else:
+                due = cast.statuses[part] in ("observed", "assumed")
+                due &= step is None or part is step or cast.precedes(part, step)
+                held += [] if due else [part]
+            if due:
+                past.append(act(ahead.pop(ahead.index(part))))
 
     for position, entry in enumerate(cast.done):
         if isinstance(entry, Node):
@@ -133,10 +144,9 @@ def _timeline(
         else:
             past.append(act(entry))
     catch_up(None)
-    doing = [act(entry) for entry in cast.doing if not isinstance(entry, Node)]
-    if ahead and isinstance(ahead[-1], Node) and cast.statuses[ahead[-1]] == "doing":
-        doing.append(act(ahead.pop()))
-    return past, doing, [act(part) for part in reversed(ahead)]
+    begun = [part for part in ahead if isinstance(part, Node) and cast.statuses[part] == "doing"]
+    doing = [*(entry for entry in cast.doing if not isinstance(entry, Node)), *begun]
+    return past, list(map(act, doing)), [act(part) for part in ahead if part not in begun]
 
 
 class _Course:
@@ -149,7 +159,8 @@ class _Course:
         self._ground, self._utilities = ground, utilities
         self._states = States(worlds)
         self._allowed = ALWAYS  # where the present violates no constraint
-        self._so_far = ALWAYS  # where every step until now has happened
+        self._happened: list[tuple[Node, int]] = []  # where each step so far has
+        self._past = 0  # how many acts of the plan are done
         self._certain: set[Atom] = set()
         self._ways: list[dict[Atom, int]] = []  # where each act of the plan brings each state about
         self._steps: list[tuple[Node, int, dict[str, float], dict[Atom, int]]] = []
@@ -172,24 +183,39 @@ class _Course:
         violated = diagrams.either(*(where for where in broken if where != ALWAYS))
         self._allowed = ALWAYS if violated == ALWAYS else diagrams.opposite(violated)
 
+    def mark_the_present(self) -> None:
+        self._past = len(self._ways)
+
+    def _reached(self, place: Node | Branch | None) -> int:
+        """Where all that must come before a step, or before the end of a branch, has happened."""
+        if isinstance(place, Node):
+            earlier = [w for step, w in self._happened if self._cast.precedes(step, place)]
+        else:
+            earlier = [
+                w
+                for step, w in self._happened
+                if place and (self._cast.ordered or step.within(place))
+            ]
+        return self._diagrams.both(*earlier[-1 if self._cast.ordered else 0 :])
+
     def carry_out(self, act: _Act, when: str) -> None:
         diagrams = self._diagrams
         for state in act.requires if when == "done" else ():
             self.observe(state)
-        ready = [ALWAYS] * len(act.requires)
+        ready, reached = [ALWAYS] * len(act.requires), self._reached(act.place)
         if when == "expected":
             holds = self._states.holds([self._symbol(state.atom) for state in act.requires])
             pairs = zip(act.requires, holds, strict=True)
             ready = [where if state.holds else diagrams.opposite(where) for state, where in pairs]
         requires = {
-            "not " * (not state.holds) + self._cast.show(state.atom): self._chance(
-                where, self._so_far
-            )
+            "not " * (not state.holds) + self._cast.show(state.atom): self._chance(where, reached)
             for state, where in zip(act.requires, ready, strict=True)
         }
         happens = ALWAYS if when == "done" else diagrams.chance(act.succeeds)
-        if act.in_plan:
-            happens = self._so_far = diagrams.both(self._so_far, *ready, happens)
+        tried = diagrams.both(reached, *ready)
+        happens = diagrams.both(tried, happens)
+        if act.node:
+            self._happened.append((act.node, tried if act.node.call.success is None else happens))
         ways: dict[Atom, int] = {}
         for (atom, holds_after), probability in act.effects:
             where = diagrams.both(happens, diagrams.chance(probability))
@@ -202,7 +228,7 @@ class _Course:
         if act.in_plan:
             self._ways.append(ways)
         if act.node:
-            self._steps.append((act.node, happens, requires, ways))
+            self._steps.append((act.node, self._happened[-1][1], requires, ways))
 
     def _chance(self, where: int, given: int = ALWAYS) -> float:
         given = self._diagrams.both(given, self._allowed)
@@ -237,5 +263,5 @@ class _Course:
         for state, chance in (item for step in steps for item in step.requires.items()):
             states.setdefault(state, chance)
         outcomes, eu = self._worth(self._ways)
-        head = cast.root.atom
-        return Plan(name_of(head), cast.args, cast.show(head), eu, outcomes, states, steps)
+        head, to_come = cast.root.atom, eu - self._worth(self._ways[: self._past])[1]
+        return Plan(name_of(head), cast.args, cast.show(head), eu, outcomes, states, steps, to_come)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,7 +14,9 @@ from typing import Any, TypeAlias
 from abduce.errors import Error, Span, plural
 from abduce.language.parser import parse_literal
 from abduce.language.syntax import Action
+from abduce.language.types import Types
 from abduce.logic.rules import Literal
+from abduce.plans.methods import UNTIL
 from abduce.terms import Term, args_of, constant, number, text, variables
 
 Record: TypeAlias = Mapping[str, Any]
@@ -37,22 +39,32 @@ class Located(dict[str, Any]):
     span: Span | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Event:
-    record: Record
-    index: int  # its place in the stream
-    action: str | None  # None unless the knowledge base declares it
-    args: tuple[Term | None, ...]
-    state: Literal | None
-    time: float | None
-    team: Term | None
-    period: Term | None
-    episode: Term | None
-    success: bool
-    confidence: float
+    record: dict[str, Any]
+    index: int  # its place in the stream as it was given
+    action: str | None = None  # None unless the knowledge base declares it
+    args: tuple[Term | None, ...] = ()
+    time: float | None = None
+    team: Term | None = None
+    period: Term | None = None
+    episode: Term | None = None
+    success: bool = True
+    confidence: float = 1.0
+    status: str = "done"  # or doing; or begun, if a later event reports it done
+    state: Literal | None = None
+    completes: Event | None = None  # the action that was begun, and is done now
+    why: str | None = None  # Only an event that nobody saw has one.
+    order: int = 0  # its place among the events taken in, unseen ones too
 
     def field(self, name: str) -> Term | None:
-        value = lookup(self.record, name)
+        value = self.record.get(name)
+        if type(value) is float:
+            return value if value == value else None
+        if name == UNTIL:
+            ended = self.field("end_time")
+            return self.time if ended is None and self.status != "doing" else ended
+        value = lookup(self.record, name) if value is None else value
         return as_term(float(value) if isinstance(value, str) and DECIMAL(value) else value)
 
 
@@ -65,12 +77,18 @@ def loosely(name: str) -> str:
 def lookup(record: Record, name: str) -> Any:
     if name in record:
         return record[name]
-    wanted = loosely(name)
-    return next((value for key, value in record.items() if loosely(str(key)) == wanted), None)
+    return record.get(_spelling(name, tuple(record)))
+
+
+@lru_cache(4096)
+def _spelling(name: str, keys: tuple[str, ...]) -> str:
+    return next((key for key in keys if loosely(str(key)) == loosely(name)), name)
 
 
 def as_term(value: object) -> Term | None:
     """None for a value that is unknown: null, empty, or a data frame's NaN."""
+    if type(value) is int:
+        return value
     if isinstance(value, str):
         return constant(value) if value else None
     if value is None or isinstance(value, bool):
@@ -82,19 +100,24 @@ def as_term(value: object) -> Term | None:
     return str(value)
 
 
+def _argument(value: object) -> Term | None:
+    return _written(value) if isinstance(value, str) else as_term(value)
+
+
 @lru_cache(4096)
-def _compound(written: str) -> Term:
+def _written(word: str) -> Term | None:
     """Records hold only text and numbers, so a compound argument comes as its text."""
-    with suppress(Error):
-        atom, holds = parse_literal(written, "argument")
-        if holds and not variables(atom):
-            return atom
-    return written
+    if "(" in word:
+        with suppress(Error):
+            atom, holds = parse_literal(word, "argument")
+            if holds and not variables(atom):
+                return atom
+    return as_term(word)
 
 
 class Reader:
-    def __init__(self, actions: Mapping[str, Action]) -> None:
-        self._actions = actions
+    def __init__(self, actions: Mapping[str, Action], types: Types) -> None:
+        self._actions, self._types = actions, types
         self._loosely = {name.lower(): name for name in actions}
         self.fields = {
             name: [
@@ -111,50 +134,36 @@ class Reader:
         return action if action in self._actions else self._loosely.get(action.strip().lower())
 
     def event(self, record: Record, index: int) -> Event:
-        if not isinstance(record, Mapping):
+        if type(record) is not dict and not isinstance(record, Mapping):
             hint = 'as in {"action": "pass", "args": [7, 9], "time": 12.3}'
             raise Error(f"an event is a mapping, not {record!r:.60}", hint=hint)
-        record = dict(record)  # The caller may reuse theirs.
-        action, state = as_term(record.get("action")), _state(record)
-        time = time_of(record)
-        if action is None and state is None and time is None:
+        event = Event(dict(record), index)  # The caller may reuse theirs.
+        record = event.record
+        for name in _READERS.keys() & record.keys():
+            setattr(event, name, _READERS[name](record, name))
+        if action := self.declared(record.get("action")):
+            event.action, event.args = action, self._args(record, action)
+        elif event.state is None and event.time is None and as_term(record.get("action")) is None:
             fields = ", ".join(map(str, record)) or "none"
             raise Error("it has no `action`, `state` or `time`", hint=f"its fields are: {fields}")
-        if as_term(record.get("status")) not in (None, "done"):
-            hint = "report an action once, when it is done"
-            raise Error(f"the status {record['status']!r} is not supported", hint=hint)
-        confidence = _number(record, "confidence", "a probability")
-        if confidence is not None and not 0 <= confidence <= 1:
-            raise Error(f"the confidence {confidence:g} is outside 0..1")
-        declared = self.declared(action)
-        return Event(
-            record,
-            index,
-            declared,
-            self._args(record, declared) if declared else (),
-            state,
-            time,
-            as_term(record.get("team")),
-            as_term(record.get("period")),
-            as_term(record.get("episode")),
-            _truth(record, "success"),
-            1.0 if confidence is None else confidence,
-        )
+        return event
 
-    def _args(self, record: Record, action: str) -> tuple[Term | None, ...]:
-        fields, args = self.fields[action], record.get("args")
-        if not isinstance(args, list | tuple):
+    def _args(self, record: Record, name: str) -> tuple[Term | None, ...]:
+        action, fields, args = self._actions[name], self.fields[name], record.get("args")
+        if not isinstance(args, (list, tuple)):
             if as_term(args) is not None:
                 raise Error(f"`args` must be a list, not {args!r:.60}")
             args = [lookup(record, field) for field in fields]
         if len(args) != len(fields):
             raise Error(
-                f"`{action}` takes {plural(len(fields), 'argument')}, not {len(args)}",
-                hint=f"it is declared as `{text(self._actions[action].head)}`; null is unknown",
+                f"`{name}` takes {plural(len(fields), 'argument')}, not {len(args)}",
+                hint=f"it is declared as `{text(action.head)}`; null is unknown",
             )
-        return tuple(
-            [_compound(a) if isinstance(a, str) and "(" in a else as_term(a) for a in args]
-        )
+        values = tuple([a if type(a) is int else _argument(a) for a in args])
+        for variable, kind, _ in action.types:
+            if (value := values[args_of(action.head).index(variable)]) is not None:
+                self._types.check(value, kind)
+        return values
 
 
 def time_of(record: Record) -> float | None:
@@ -163,6 +172,8 @@ def time_of(record: Record) -> float | None:
 
 def _number(record: Record, field: str, meaning: str) -> float | None:
     value = record.get(field)
+    if type(value) is float and math.isfinite(value):
+        return value
     if as_term(value) is None:
         return None
     try:
@@ -174,7 +185,9 @@ def _number(record: Record, field: str, meaning: str) -> float | None:
 
 
 def _truth(record: Record, field: str) -> bool:
-    value = as_term(record.get(field))
+    if type(given := record.get(field)) is bool:
+        return given
+    value = as_term(given)
     truth = _TRUTH.get(
         "true" if value is None else value.lower() if isinstance(value, str) else value
     )
@@ -183,10 +196,37 @@ def _truth(record: Record, field: str) -> bool:
     return truth
 
 
-def _state(record: Record) -> Literal | None:
+def _state(record: Record, _: str) -> Literal | None:
     if as_term(record.get("state")) is None or as_term(record.get("action")) is not None:
         return None
-    atom, holds = parse_literal(record["state"], "state")
+    atom, holds = (_parsed if isinstance(record["state"], str) else parse_literal)(
+        record["state"], "state"
+    )
     if variables(atom):
         raise Error(f"the state `{text(atom)}` has a variable", hint="quote a name with a capital")
     return Literal(atom, holds == _truth(record, "value"))
+
+
+def _confidence(record: Record, field: str) -> float:
+    confidence = _number(record, field, "a probability")
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise Error(f"the confidence {confidence:g} is outside 0..1")
+    return 1.0 if confidence is None else confidence
+
+
+def _status(record: Record, field: str) -> str:
+    status = str(as_term(record[field]) or "done").strip().lower()
+    if status not in ("done", "doing"):
+        raise Error(f"`status` must be done or doing, not {record[field]!r:.60}")
+    return status
+
+
+_parsed = lru_cache(4096)(parse_literal)
+_READERS: dict[str, Callable[[Record, str], object]] = {
+    **dict.fromkeys(("team", "period", "episode"), lambda record, field: as_term(record[field])),
+    "time": lambda record, _: time_of(record),
+    "success": _truth,
+    "confidence": _confidence,
+    "status": _status,
+    "state": _state,
+}

@@ -1,25 +1,27 @@
-"""Hypotheses: the matches that tell one story, as users see them."""
+"""Hypotheses, as users see them."""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from abduce.logic.explanations import Ranking
-from abduce.logic.rules import Literal
 from abduce.plans.casting import Cast, arguments
 from abduce.plans.explanations import remaining
-from abduce.plans.planner import Planner
 from abduce.plans.unfolding import Node
 from abduce.recognition.events import Event, Record, as_term
-from abduce.recognition.matches import Match
-from abduce.terms import name_of, plain
+from abduce.recognition.focus import Focus
+from abduce.recognition.stories import Telling, total
+from abduce.recognition.values import real
+from abduce.recognition.world import World, team_of
+from abduce.recognition.worth import Played
+from abduce.terms import plain
 
 LIKELIEST = 32  # how many of a hypothesis's matches count towards its expected utility
+NEGLIGIBLE = 1e-3  # and the share of its belief below which one does not
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,7 @@ class Step:
     status: str  # observed, assumed (it must have happened unseen) or expected (still to come)
     event: Record | None
     args: tuple[str | None, ...]
+    why: str = ""
 
 
 class Hypothesis:
@@ -36,27 +39,23 @@ class Hypothesis:
     It is a snapshot: later events do not change it. Its plans are worked out when first asked for.
     """
 
-    def __init__(
-        self,
-        matches: list[tuple[float, Match]],
-        planner: Planner,
-        states: Sequence[Event],
-        context: Mapping[str, Any],
-    ) -> None:
-        self._matches, self._planner, self._states = matches, planner, states
-        self._best = best = matches[0][1]
-        self._context = context
-        self.tactic: str = name_of(best.after.root.atom)
-        self.belief: float = min(1.0, math.fsum(belief for belief, _ in matches))
-        self.complete: bool = best.finished
+    pictures: ClassVar[Callable[[Hypothesis], str | None] | None] = None
+
+    def __init__(self, told: list[Telling], world: World, context: Mapping[str, Any]) -> None:
+        self._told, self._context = told, context
+        self._states, self._teams = world.snapshot(), world.teams
+        self.tactic: str = told[0].story.tactic
+        self.belief: float = min(1.0, total(told))
+        self.complete: bool = told[0].finished
 
     @property
     def args(self) -> tuple[str | None, ...]:
-        return arguments(self._best.after.root, self._best.binding)
+        args = (real(arg, self._events) for arg in self._told[0].story.args)
+        return tuple([None if arg is None else plain(arg) for arg in args])
 
     @property
-    def _events(self) -> list[Event]:
-        return list(self._best.events.values())
+    def _events(self) -> tuple[Event, ...]:
+        return self._told[0].claim.events
 
     @property
     def first_event(self) -> int:
@@ -64,8 +63,12 @@ class Hypothesis:
         return self._events[0].index
 
     @property
+    def last_event(self) -> int:
+        return self._events[-1].index
+
+    @property
     def team(self) -> Any:
-        return self._events[0].record.get("team")
+        return team_of(self._events, self._told[0].story.flipped, self._teams)
 
     @property
     def period(self) -> Any:
@@ -81,7 +84,10 @@ class Hypothesis:
 
     @property
     def end(self) -> float | None:
-        return self._events[-1].time
+        """The time of its last step, or the time at which a closing `without … for` was up."""
+        last = self._events[-1].time
+        waits = [guard.window[1] for guard in self._best.match.notes.standing if guard.window]
+        return last + max(waits) if last is not None and waits and self.complete else last
 
     @property
     def names(self) -> dict[str, str]:
@@ -94,83 +100,118 @@ class Hypothesis:
             if (known := event.field(field.removesuffix("_name"))) is not None
         }
 
+    def is_in(self, focus: Focus) -> bool:
+        return focus.includes(self.tactic) and focus.sees(self._events)
+
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         """Those of its likeliest plan."""
-        cast = next(iter(self._plans(self._best)), None) or self._cast(self._best)
-        records = {node: event.record for node, event in self._best.events.items()}
+        cast = self._plan
+        events = {step: self._events[n] for step, n in self._best.seen().items()}
         return tuple(
-            Step(cast.show(n.atom), cast.statuses[n], records.get(n), arguments(n, cast.binding))
-            for n in cast.steps
+            Step(
+                cast.show(step.atom),
+                "observed" if cast.statuses[step] == "doing" else cast.statuses[step],
+                events[step].record if step in events else None,
+                arguments(step, cast.binding),
+                _why(step, cast, events),
+            )
+            for step in cast.steps
         )
+
+    @property
+    def absences(self) -> tuple[Step, ...]:
+        """Each `without` of that plan: observed once it has held, and until then expected."""
+        cast, passed = self._plan, set(self._best.match.route)
+        found = []
+        for branch in cast.absences:
+            over = branch in passed and branch not in cast.waiting
+            why = "no such event came" if over else "no such event may come"
+            text = branch.method.span.text.removesuffix(".")
+            found.append(Step(text, "observed" if over else "expected", None, (), why))
+        return tuple(found)
 
     @property
     def conditions(self) -> tuple[str, ...]:
         """Conditions and time limits that are assumed, as their values are unknown or to come."""
-        spans = (*(condition.span for condition in self._best.pending), *self._best.untimed)
+        notes = self._best.match.notes
+        spans = (*(check.span for check, _ in notes.pending), *notes.assumed)
         return tuple(dict.fromkeys(span.text for span in spans))
 
-    @cached_property
+    @property
     def eu(self) -> float:
         """With the observed and assumed steps as done, averaged over its plans."""
-        if not self._planner.has_utilities:
-            return 0.0
-        weighted = []
-        for belief, match in self._matches[:LIKELIEST]:
-            plans = self._plans(match)
-            total = sum(cast.share for cast in plans) or 1.0
-            weighted += [(belief * cast.share / total, self._planner.eu(cast)) for cast in plans]
-        total = math.fsum(weight for weight, _ in weighted)
-        return math.fsum(weight * eu for weight, eu in weighted) / total if total else 0.0
+        return self._worth[0]
+
+    @property
+    def stake(self) -> float:
+        """Its belief times the size of the utility still to come, good or bad."""
+        return 0.0 if self.complete else self.belief * abs(self._worth[1])
 
     @cached_property
     def remaining(self) -> Ranking[tuple[str, ...]]:
         """For each plan that takes the same events as the likeliest, what is left to assume."""
-        plans = [self._plans(m) for _, m in self._matches if [*m.events.values()] == self._events]
+        plans = [
+            played.plans() for _, played in self._played if played.claim.events == self._events
+        ]
         left = remaining([cast for casts in plans for cast in casts])
         return Ranking(tuple(dict.fromkeys(map(tuple, left))), all(p.complete for p in plans))
 
-    def _cast(self, match: Match) -> Cast:
-        timed: list[tuple[int, Node | Literal]] = [(e.index, n) for n, e in match.events.items()]
-        timed += [(event.index, event.state) for event in self._states if event.state]
-        history = tuple(entry for _, entry in sorted(timed, key=lambda pair: pair[0]))
-        return Cast(match.after.root, match.route, match.binding, history)
+    @cached_property
+    def _worth(self) -> tuple[float, float]:
+        if not self._told[0].claim.bundle.lane.index.planner.has_utilities:
+            return 0.0, 0.0
+        likeliest = sorted(self._played, key=lambda entry: -entry[0])[:LIKELIEST]
+        worths = [(b, p.worth()) for b, p in likeliest if b >= NEGLIGIBLE * likeliest[0][0]]
+        whole = math.fsum(belief for belief, _ in worths) or 1.0
+        eu, to_come = (math.fsum(b * worth[n] for b, worth in worths) / whole for n in (0, 1))
+        return eu, to_come
 
-    def _plans(self, match: Match) -> Ranking[Cast]:
-        if match.finished:
-            return Ranking((self._cast(match),))
-        observed = frozenset(event.state for event in self._states if event.state)
-        return self._planner.completions(match.after, self._cast(match), observed)
+    @cached_property
+    def _played(self) -> list[tuple[float, Played]]:
+        return [entry for telling in self._told for entry in self._matches(telling)]
+
+    @cached_property
+    def _best(self) -> Played:
+        return max(self._matches(self._told[0]), key=lambda entry: entry[0])[1]
+
+    @cached_property
+    def _plan(self) -> Cast:
+        return next(iter(self._best.plans()), None) or self._best.cast()
+
+    def _matches(self, telling: Telling) -> Iterator[tuple[float, Played]]:
+        belief, finished, claim, story, verdicts = telling
+        doing = any(event.status == "doing" for event in claim.events)
+        standing = dict(zip(story.standing, verdicts, strict=True))
+        weights = [
+            (m, m.weight * (m.residual.going_on or 1.0))
+            for m in story.matches
+            if standing.get(m) is not False
+            if doing or finished == bool(standing.get(m, not m.residual.agenda))
+        ]
+        whole = sum(weight for _, weight in weights)
+        for match, weight in weights:
+            yield belief * weight / whole, Played(claim, match, finished, self._states)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("_played", "_best", "_plan")}
+
+    def _repr_svg_(self) -> str | None:
+        return Hypothesis.pictures and Hypothesis.pictures(self)
 
     def __repr__(self) -> str:
         state = "finished" if self.complete else "under way"
         return f"Hypothesis({self.tactic!r}, {self.args}, belief={self.belief:.3f}, {state})"
 
 
-def stories(weighed: Iterable[tuple[float, Match]]) -> list[list[tuple[float, Match]]]:
-    """Group the matches of one tactic and binding that share an event with their likeliest."""
-    found: list[list[tuple[float, Match]]] = []
-    told: dict[Hashable, dict[Event, list[tuple[float, Match]]]] = defaultdict(dict)
-    for entry in sorted(weighed, key=lambda pair: -pair[0] * (1 + 1e-9 * pair[1].finished)):
-        match = entry[1]
-        by_event = told[match.story]
-        story = next((by_event[e] for e in match.events.values() if e in by_event), None)
-        if story is None:
-            found.append(story := [])
-            by_event.update(dict.fromkeys(match.events.values(), story))
-        story.append(entry)
-    return [_exclusive(story) if len(story) > 1 else story for story in found]
-
-
-def _exclusive(story: list[tuple[float, Match]]) -> list[tuple[float, Match]]:
-    """Beliefs add up only over matches that exclude each other, so keep those on one event.
-
-    The first of them speaks for all: it is finished if most of their belief is.
-    """
-    using = defaultdict(list)
-    for entry in story:
-        for event in entry[1].events.values():
-            using[event].append(entry)
-    kept = max(using.values(), key=lambda entries: sum(belief for belief, _ in entries))
-    finished = sum(belief if match.finished else -belief for belief, match in kept) >= -1e-12
-    return sorted(kept, key=lambda entry: entry[1].finished != finished)
+def _why(step: Node, cast: Cast, events: Mapping[Node, Event]) -> str:
+    if event := events.get(step):
+        return event.why or f"event {event.index + 1}{', under way' * (event.status == 'doing')}"
+    if cast.statuses[step] == "assumed":
+        later = next((s for s in events if cast.precedes(step, s)), None)
+        order = f"it comes before {cast.show(later.atom)}, and " if later else ""
+        return f"{order}{1 - step.action.seen:.0%} of such actions go unseen"
+    earlier = [s for s in cast.steps if cast.precedes(s, step)]
+    limits = [deadline.span.text for deadline in step.call.deadlines]
+    place = f"follows {cast.show(earlier[-1].atom)}" if earlier else "can come at any time"
+    return " ".join([f"in the likeliest plan, it {place}", *limits])

@@ -1,172 +1,236 @@
 """A match: one way in which some events could be the steps of a tactic, and how well they fit.
 
-Its `score` is the logarithm of its odds against those events being stray. docs/recognition.md gives
-the model that the factors here come from.
+It names no event and no player, only their places. docs/recognition.md gives the model that the
+factors in its weight come from.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from operator import mul
+from typing import Any, NamedTuple
 
 from abduce.errors import Span
-from abduce.language.syntax import Condition
-from abduce.plans.casting import bound_arguments, distinct, enter
-from abduce.plans.unfolding import Branch, Leave, Node, Route
-from abduce.plans.verdicts import Facts, Judge
-from abduce.recognition.events import Event
-from abduce.recognition.moves import Limit, Move
-from abduce.terms import Binding, Term, Var, args_of, substitute, unify
+from abduce.plans.casting import actions
+from abduce.plans.methods import IN_TIME
+from abduce.plans.unfolding import Branch, Route
+from abduce.plans.verdicts import Field
+from abduce.recognition.guards import Absent, Check, Consistent, InTime, Judge
+from abduce.recognition.residuals import Move, Residual, Unfolding
+from abduce.recognition.timing import Timing
+from abduce.recognition.values import ANY, PEOPLE, Values
+from abduce.terms import Atom, Struct, Term, Var, args_of, instance, signature, substitute, unify
 
-COINCIDENCE = math.log(10)  # one stray event in ten has a given value as an argument
-IN_TIME = math.log(2)  # one stray event in two meets a `within`
-_SLACK = 1e-9  # seconds, so that 5.1 is within 4 s of 1.1
+STILLNESS = 0.1  # how often stray events leave a `without … for` true
+# By how much so many different players are likelier in a cast than among stray events.
+_DISTINCT = [1.0, *accumulate((PEOPLE / (PEOPLE - n) for n in range(PEOPLE // 2)), mul)]
 
 
-@dataclass(slots=True, eq=False)
+class Notes(NamedTuple):
+    """What only some tactics need remembered."""
+
+    kinds: Mapping[Var, int] = {}  # what each unbound variable may be
+    timing: Timing = Timing()
+    pending: tuple[tuple[Check, Branch], ...] = ()  # conditions not yet decided, and their places
+    assumed: tuple[Span, ...] = ()  # conditions and time limits that never will be
+    standing: tuple[Absent, ...] = ()  # what a finished match still depends on
+    constrained: tuple[Atom, ...] = ()
+    flipped: bool = False  # Its first event is an opponent's.
+    age: int = 0  # in episodes
+
+
+_NO_NOTES = Notes()
+
+
 class Match:
-    """It does not change once made, so hypotheses can hold on to it."""
+    """It does not change once it is in a bundle."""
 
-    after: Node  # the residual: the step last seen, or the root if none is
-    route: Route
-    binding: Binding
-    events: Mapping[Node, Event]
-    latest: Mapping[Node, float]  # the time of each step, or the latest it can have been
-    roles: tuple[tuple[Term, ...], ...]
-    pending: tuple[Condition, ...]  # conditions not yet decided
-    untimed: tuple[Span, ...]  # time limits that could not be checked
-    score: float
-    tick: int  # how many events its team had made at its last step
-    absorbed: float = 0.0  # the part of its score that is from matches merged into it
-    finished: bool = False
-    story: tuple[object, ...] = ()  # its tactic, and the arguments as far as they are bound
+    __slots__ = (
+        "binding",
+        "move",
+        "notes",
+        "parent",
+        "residual",
+        "roles",
+        "spread",
+        "weight",
+        "worth",
+    )
 
-    @staticmethod
-    def start(root: Node, prior: float) -> Match:
-        odds = math.log(prior) - math.log(max(1 - prior, 1e-9))
-        return Match(root, (), {}, {}, {}, (), (), (), odds, 0)
+    def __init__(
+        self,
+        residual: Residual,
+        weight: float,
+        binding: dict[Var, Term],
+        roles: tuple[tuple[Term, ...], ...] = (),
+        spread: float = 1.0,
+        notes: Notes = _NO_NOTES,
+        parent: Match | None = None,
+        move: Move | None = None,
+    ) -> None:
+        self.residual, self.weight, self.binding = residual, weight, binding
+        self.roles, self.spread, self.notes = roles, spread, notes
+        self.parent, self.move = parent, move
+        self.worth: dict[Hashable, tuple[float, float]] | None = None
 
-    def timing(self, move: Move, now: float | None) -> tuple[dict[Node, float], list[Limit]] | None:
-        """The latest times of the move's steps if it ends now, and the limits that this meets."""
-        latest = dict(self.latest)
-        deadline = math.inf
-        met: list[Limit] = []
-        for step, limits in move.steps:
-            deadline, met = math.inf, []
-            for limit in limits:
-                if steps := steps_of(limit.since, self.route + move.route):
-                    deadline = min(deadline, latest[steps[0]] + limit.seconds)
-                    first = self.events.get(steps[0])
-                    met += [limit] if first and first.time is not None and now is not None else []
-            latest[step] = deadline if now is None else min(deadline, now)
-        return None if now is not None and now > deadline + _SLACK else (latest, met)
+    @property
+    def unfolding(self) -> Unfolding:
+        return self.residual.unfolding
+
+    @property
+    def args(self) -> tuple[Term | None, ...]:
+        args = [substitute(arg, self.binding) for arg in args_of(self.unfolding.root.atom)]
+        return tuple([None if type(arg) is Var else arg for arg in args])
+
+    def moves(self) -> list[Move]:
+        """Those that led here."""
+        moves, match = [], self
+        while match.parent and match.move:
+            moves.append(match.move)
+            match = match.parent
+        return moves[::-1]
+
+    @property
+    def route(self) -> Route:
+        return tuple(part for move in self.moves() for part in move.whole)
 
     def advanced(
-        self, move: Move, event: Event, evidence: float, tick: int, facts: Callable[[], Facts]
-    ) -> Match | None:
-        """With the event as the move's last step. `evidence` is what that adds whoever did it."""
-        step = move.steps[-1][0]
-        binding = dict(self.binding)
-        if not enter(move.entered, binding):
-            return None
-        score = self.score + evidence + math.log(move.probability)
-        for pattern, value in zip(args_of(step.atom), event.args, strict=True):
+        self, move: Move, args: Sequence[Any], ordinal: int, values: Values, judge: Judge
+    ) -> Match | str:
+        """With event `ordinal` as the move's step; or what bars it: argument, role, type, guard."""
+        after = move.after or move.prepare()
+        binding, notes, weight = self.binding.copy(), self.notes, self.weight * move.weight
+        for left, right in move.equal:
+            if not unify(left, right, binding):
+                return "argument"
+        kinds = notes.kinds
+        if move.types or move.equal:
+            typed = [(term, values.types[name]) for term, name in move.types]
+            if (narrowed := _narrowed([*kinds.items(), *typed], binding, values)) is None:
+                return "type"
+            kinds = narrowed
+        for pattern, value, allowed in zip(
+            move.patterns, args, values.parameters[move.action], strict=True
+        ):
             if value is None:
                 continue
-            expected = substitute(pattern, binding)
-            if isinstance(expected, Var):
-                binding[expected] = value
-            elif expected == value or unify(expected, value, binding):
-                score += COINCIDENCE
+            expected = binding.get(pattern, pattern)  # type: ignore[arg-type]
+            if isinstance(expected, tuple):
+                expected = substitute(expected, binding)
+            if type(expected) is not Var:
+                if expected != value and not unify(expected, value, binding):
+                    return "argument"
+                weight *= values.size(allowed)
+                continue
+            binding[expected] = value
+            if expected in kinds:
+                if not kinds[expected] & values.kind(value):
+                    return "type"
+                weight *= values.size(allowed) / values.size(allowed & kinds[expected])
+        roles, spread = self.roles + move.roles, 1.0
+        for cast in roles:
+            players = [substitute(role, binding) for role in cast]
+            if len(set(players)) < len(cast):
+                return "role"
+            spread *= _DISTINCT[min(len(cast) - [*map(type, players)].count(Var), PEOPLE // 2)]
+        match = Match(
+            after, weight * spread / self.spread, binding, roles, spread, notes, self, move
+        )
+        return match if after.unfolding.plain or match._judged(kinds, ordinal, judge) else "guard"
+
+    def _judged(self, kinds: Mapping[Var, int], ordinal: int, judge: Judge) -> bool:
+        """The last part of making a match: take on conditions, and decide what can be."""
+        move, notes, residual = self.move, self.notes, self.residual
+        assert move
+        flipped = move.step.opponent if move.step and not ordinal else notes.flipped
+        timing, assumed, standing = notes.timing, [*notes.assumed], []
+        if residual.unfolding.timed:
+            timing, guards = timing.after(move.whole, move.step, ordinal, self.binding, flipped)
+            for guard in guards:
+                if not move.step and isinstance(guard, Absent):
+                    standing.append(guard)
+                elif (verdict := judge(guard)) is False:
+                    return False
+                elif verdict is None:
+                    assumed.append(guard.span)
+                elif isinstance(guard, InTime) or guard.window:
+                    self.weight /= IN_TIME if isinstance(guard, InTime) else STILLNESS
+        pending = []
+        for check, branch in (*notes.pending, *((Check(*c), b) for c, b in move.conditions)):
+            check = Check(check.test, tuple([timing.settled(s, self.binding) for s in check.slots]))
+            if (verdict := judge(check)) is False:
+                return False
+            if verdict:
+                self.weight /= check.test.chance
+            elif _undecided(check, branch, residual):
+                pending.append((check, branch))
             else:
-                return None
-        timing = self.timing(move, event.time)
-        if timing is None:
-            return None
-        latest, met = timing
-        untimed = [limit.span for _, limits in move.steps for limit in limits if limit not in met]
-        match = Match(
-            step,
-            self.route + move.route,
-            binding,
-            {**self.events, step: event},
-            latest,
-            self.roles,
-            self.pending,
-            (*self.untimed, *untimed),
-            score + IN_TIME * len(met),
-            tick,
-            self.absorbed,
+                assumed.append(check.span)
+        watched = residual.unfolding.constrained
+        steps = (
+            [s.atom for s in actions(move.route) if signature(s.atom) in watched] if watched else []
         )
-        return match._judged(move, facts)
-
-    def ended(self, move: Move, facts: Callable[[], Facts]) -> Match | None:
-        binding = dict(self.binding)
-        if not enter(move.entered, binding):
-            return None
-        match = Match(
-            self.after,
-            self.route + move.route,
-            binding,
-            self.events,
-            self.latest,
-            self.roles,
-            self.pending,
-            self.untimed,
-            self.score + math.log(move.probability),
-            self.tick,
-            self.absorbed,
-            finished=True,
+        constrained = tuple(instance(atom, self.binding) for atom in (*notes.constrained, *steps))
+        if constrained and not judge(Consistent(frozenset(constrained))):
+            return False
+        self.notes = Notes(
+            kinds, timing, (*pending,), (*assumed,), (*standing,), constrained, flipped, notes.age
         )
-        return match._judged(move, facts)
+        return True
 
-    def _judged(self, move: Move, facts: Callable[[], Facts]) -> Match | None:
-        """The last part of making a match: take on roles and conditions, and decide what can be."""
-        for branch in move.entered:
-            self.roles += (branch.roles,) if branch.roles else ()
-            self.pending += branch.conditions
-        if not distinct(self.roles, self.binding):
+    def waits(self, move: Move, ordinal: int) -> tuple[InTime | Absent, ...]:
+        """What time and other events must allow, for this move to come next."""
+        if not self.unfolding.timed:
+            return ()
+        notes = self.notes
+        return tuple(
+            notes.timing.after(move.route, move.step, ordinal, self.binding, notes.flipped)[1]
+        )
+
+    def aged(self) -> Match:
+        notes = self.notes._replace(age=self.notes.age + 1)
+        fields = self.binding, self.roles, self.spread, notes, self.parent, self.move
+        return Match(self.residual, self.weight, *fields)
+
+    def future(self) -> Iterator[Hashable]:
+        """With its residual, all that decides how it can go on."""
+        notes = self.notes
+        for variable in self.residual.live:
+            value = substitute(variable, self.binding)
+            yield notes.kinds.get(value, ANY) if isinstance(value, Var) else (value,)
+        if self.residual.agenda:
+            for cast in self.roles:
+                players = [substitute(role, self.binding) for role in cast]
+                if any(player in self.residual.live for player in players):
+                    yield tuple(None if isinstance(p, Var) else p for p in players)
+        yield from (check for check, _ in notes.pending)
+        yield from notes.timing.future(self.residual)
+        yield notes.standing, frozenset(notes.constrained), notes.flipped, notes.age
+
+
+def _narrowed(
+    typed: list[tuple[Term, int]], binding: dict[Var, Term], values: Values
+) -> dict[Var, int] | None:
+    kinds: dict[Var, int] = {}
+    for term, allowed in typed:
+        value = substitute(term, binding)
+        if isinstance(value, Var):
+            allowed = kinds[value] = kinds.get(value, ANY) & allowed
+        else:
+            allowed &= values.kind(value)
+        if not allowed:
             return None
-        self.story = (self.after.root, *bound_arguments(self.after.root, self.binding))
-        if self.pending:
-            judge, undecided = Judge(self.binding, self._field, facts), []
-            for condition in self.pending:
-                verdict = judge.verdict(condition)
-                if verdict is False:
-                    return None
-                if verdict:
-                    self.score -= math.log(condition.chance)
-                else:
-                    undecided.append(condition)
-            self.pending = tuple(undecided)
-        return self
-
-    def _field(self, path: tuple[Term, ...]) -> Term | None:
-        label, *fields = path
-        node = _labelled(label, self.route)
-        if node is not None and node.branches:
-            steps = steps_of(node, self.route)
-            over = any(isinstance(p, Leave) and p.branch.node is node for p in self.route)
-            if fields == ["count"]:
-                return len(steps) if over else None
-            last = len(fields) == 2 and fields[0] == "last"
-            node = steps[-1 if last else 0] if steps and (over or not last) else None
-        event = self.events.get(node) if node else None
-        return event.field(str(fields[-1])) if event else None
+    return kinds
 
 
-def _labelled(label: Term, route: Route) -> Node | None:
-    for part in route:
-        node = part.node if isinstance(part, Branch) else part
-        if isinstance(node, Node) and label in node.labels:
-            return node
-    return None
-
-
-def steps_of(whole: Node | Term, route: Route) -> list[Node]:
-    """The actions so far of a node, or of the node with a label."""
-    node = whole if isinstance(whole, Node) else _labelled(whole, route)
-    if node and not node.branches:
-        return [node]
-    return [part for part in route if isinstance(part, Node) and part.within(node)] if node else []
+def _undecided(check: Check, branch: Branch, residual: Residual) -> bool:
+    """Whether later events could still settle it."""
+    if not residual.agenda:
+        return False
+    if check.test.predicates and branch in residual.open:
+        return True
+    return any(
+        isinstance(slot, Field | Struct) or (isinstance(slot, Var) and slot in residual.live)
+        for slot in check.slots
+    )

@@ -1,7 +1,7 @@
-"""Sharing belief between matches that claim the same events.
+"""Sharing belief between claims on the same events.
 
-A *reading* of the events is a set of matches with no claim in common; whatever is left is stray.
-Its weight is the product of its matches' odds, and a match's belief is the share of all weight held
+A *reading* of the events is a set of claims with no place in common; whatever is left is stray.
+Its weight is the product of its claims' odds, and a claim's belief is the share of all weight held
 by the readings that contain it.
 
 >>> beliefs, exact = share([((0,), math.log(8)), ((0,), math.log(1)), ((5,), 0.0)])
@@ -12,92 +12,115 @@ by the readings that contain it.
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from heapq import nlargest
 
-from abduce.logic.theory import components
-
-WIDEST = 256  # partial readings kept at each event
+WIDEST = 96  # partial readings kept at each event
 NEGLIGIBLE = 0.01  # the share of their weight that may be dropped without saying so
+_SAFE = 600.0  # the largest exponent
 
-Claims = tuple[int, ...]  # in rising order
-
-
-def share(matches: Sequence[tuple[Claims, float]]) -> tuple[list[float], bool]:
-    """The belief of each match, from its claims and log odds; and whether little was dropped."""
-    scores: dict[Claims, list[float]] = defaultdict(list)
-    for claims, score in matches:
-        scores[claims].append(score)
-    totals = {claims: log_sum(alike) for claims, alike in scores.items()}
-    linked = defaultdict(set)
-    for first, *rest in totals:
-        linked[first].update(rest)
-        for claim in rest:
-            linked[claim].add(first)
-    starting: dict[int, dict[Claims, float]] = defaultdict(dict)
-    for claims, total in totals.items():
-        starting[claims[0]][claims] = total
-    beliefs: dict[Claims, float] = {}
-    exact = True
-    for component in components(starting, linked.__getitem__):
-        exact &= _sweep(
-            [starting.get(claim, {}) for claim in sorted(component)], sorted(component), beliefs
-        )
-    return [beliefs[claims] * math.exp(score - totals[claims]) for claims, score in matches], exact
+Places = tuple[int, ...]  # in rising order
 
 
-def log_sum(scores: list[float]) -> float:
-    top = max(scores)
-    return top if len(scores) == 1 else top + math.log(sum([math.exp(s - top) for s in scores]))
+def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool]:
+    """The belief of each claim, from its places and log odds; and whether little was dropped."""
+    beliefs = [0.0] * len(claims)
+    # A claim on one place only makes that place worth more when no longer claim takes it.
+    alone: dict[int, float] = {}
+    longer = []
+    for n, (places, score) in enumerate(claims):
+        if len(places) == 1:
+            beliefs[n] = odds = math.exp(score if score < _SAFE else _SAFE)
+            alone[places[0]] = alone.get(places[0], 1.0) + odds
+        else:
+            longer.append((places, score, n))
+    exact, free = True, dict.fromkeys(alone, 1.0)
+    if longer:
+        exact = _sweep(sorted(longer), alone, beliefs)
+        for places, _, n in longer:
+            for place in places:
+                if place in free:
+                    free[place] -= beliefs[n]
+    for n, (places, _) in enumerate(claims):
+        if len(places) == 1:
+            left = free[places[0]]
+            beliefs[n] *= left / alone[places[0]] if left > 1e-12 else 0.0
+    return beliefs, exact
 
 
 def _sweep(
-    starting: list[dict[Claims, float]], order: list[int], beliefs: dict[Claims, float]
+    claims: list[tuple[Places, float, int]], alone: dict[int, float], beliefs: list[float]
 ) -> bool:
-    """Forwards and backwards over the claims. A state is the set of claims ahead that are taken."""
-    place = {claim: n for n, claim in enumerate(order)}
-    # Each claim is priced at its best use. That changes no ratio, but it keeps weights below 1 and
-    # makes states comparable when they have taken different numbers of claims.
-    price = dict.fromkeys(order, 0.0)
-    for options in starting:
-        for claims, score in options.items():
-            for claim in claims:
-                price[claim] = max(price[claim], score / len(claims))
-    layers = []
-    states, exact = {0: 1.0}, True
-    for n, options in enumerate(starting):
-        choices = [(1, math.exp(-price[order[n]]))] + [
-            (
-                sum([1 << place[c] - n for c in claims]),
-                math.exp(score - sum([price[c] for c in claims])),
-            )
-            for claims, score in options.items()
-        ]
-        after: dict[int, float] = defaultdict(float)
-        for taken, weight in states.items():
-            for mask, factor in [(0, 1.0)] if taken & 1 else choices:
-                if not taken & mask:
-                    after[(taken | mask) >> 1] += weight * factor
-        total = sum(after.values())
-        if len(after) > WIDEST:
-            after = {
-                taken: after[taken] for taken in nlargest(WIDEST, after, key=after.__getitem__)
-            }
-            exact &= sum(after.values()) >= (1 - NEGLIGIBLE) * total
-        layers.append((states, choices, total))
-        states = {taken: weight / total for taken, weight in after.items()}
+    """Forwards and backwards over first places. A state is the places ahead that are taken."""
+    origin, worth = claims[0][0][0], {place: math.log(odds) for place, odds in alone.items()}
+    starting: dict[int, list[tuple[int, float, int]]] = {}
+    largest = 0.0
+    for places, score, n in claims:
+        mask = 0
+        for place in places:
+            mask |= 1 << place - origin
+            score -= worth.get(place, 0.0)
+        starting.setdefault(places[0], []).append((mask, score, n))
+        largest += abs(score)
+    # Each place is priced at its best use. That changes no ratio, but it keeps weights below 1 and
+    # makes states comparable when they have taken different numbers of places.
+    prices: dict[int, float] = {}
+    if largest > _SAFE or len(claims) > 12:
+        for options in starting.values():
+            for mask, score, _ in options:
+                for bit in _bits(mask) if score > 0 else ():
+                    prices[bit] = max(prices.get(bit, 0.0), score / mask.bit_count())
 
-    ahead = {0: 1 / states[0]}
-    for options, (states, choices, total) in zip(reversed(starting), reversed(layers), strict=True):
-        shares = [0.0] * len(choices)
-        here = dict.fromkeys(states, 0.0)
+    def price(mask: int) -> float:
+        return sum([prices.get(bit, 0.0) for bit in _bits(mask)])
+
+    layers, ahead = [], 0
+    for options in reversed(starting.values()):
+        choices, later = [(0, 1.0, -1)], ahead
+        for mask, score, n in options:
+            choices.append((mask, math.exp(score - price(mask) if prices else score), n))
+            ahead |= mask
+        layers.append((choices, later, ahead & ~later))
+
+    states, exact, trail = {0: 1.0}, True, []
+    for choices, later, leaving in reversed(layers):
+        after: dict[int, float] = {}
+        edges = []
+        unused: dict[int, float] = {}
         for taken, weight in states.items():
-            for n, (mask, factor) in enumerate([(0, 1.0)] if taken & 1 else choices):
+            for mask, factor, n in choices:
                 if not taken & mask:
-                    rest = factor * ahead.get((taken | mask) >> 1, 0.0) / total
-                    here[taken] += rest
-                    shares[n] += weight * rest
-        beliefs.update(zip(options, shares[1:], strict=True))
-        ahead = here
+                    both = taken | mask
+                    if prices:
+                        if (left := leaving & ~both) not in unused:
+                            unused[left] = math.exp(-min(price(left), _SAFE))
+                        factor *= unused[left]
+                    state, flow = both & later, weight * factor
+                    after[state] = after.get(state, 0.0) + flow
+                    edges.append((taken, n, state, flow))
+        trail.append((edges, after))
+        states = after
+        if prices:
+            kept = nlargest(WIDEST, after, key=after.__getitem__)
+            states = {state: after[state] / after[kept[0]] for state in kept}
+            exact &= sum(states.values()) * after[kept[0]] >= (1 - NEGLIGIBLE) * sum(after.values())
+
+    through = {0: 1.0}  # the probability of each state
+    for edges, after in reversed(trail):
+        before: dict[int, float] = {}
+        for taken, n, state, flow in edges:
+            if flow and state in through:
+                chance = through[state] * (flow / after[state])
+                before[taken] = before.get(taken, 0.0) + chance
+                if n >= 0:
+                    beliefs[n] += chance
+        through = before
     return exact
+
+
+def _bits(mask: int) -> list[int]:
+    bits = []
+    while mask:
+        bits.append(lowest := mask & -mask)
+        mask ^= lowest
+    return bits

@@ -1,0 +1,212 @@
+"""What all recognisers of one knowledge base share. None of it changes what they answer."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from abduce.language.syntax import Action, Effect, Library
+from abduce.logic.reasoner import Reasoner
+from abduce.logic.rules import Literal
+from abduce.plans.methods import UNTIL, Tactic
+from abduce.plans.planner import Planner
+from abduce.plans.verdicts import Field
+from abduce.recognition.bundles import Bundle
+from abduce.recognition.events import Event, Reader, Record, loosely
+from abduce.recognition.matches import Match
+from abduce.recognition.residuals import Unfolding
+from abduce.recognition.skips import Skips
+from abduce.recognition.values import Values
+from abduce.terms import (
+    Atom,
+    Term,
+    Var,
+    args_of,
+    name_of,
+    renamed,
+    signature,
+    substitute,
+    unify,
+    variables,
+)
+
+MOST_REMEMBERED = 30_000  # matches and verdicts in one lane's automaton, before it starts afresh
+_PREPARED = 100  # moves of each tactic that are worked out before the first event
+LEAST_STRAY = 0.01  # the share of free events that are stray, however the priors add up
+NEVER_BY_CHANCE = 1e-3  # An action is unrecorded if its absence is less likely than this.
+
+
+class Changes(NamedTuple):
+    """The states of one event, as far as its arguments are known."""
+
+    requires: list[Literal]
+    effects: list[tuple[Literal, float]]
+
+
+class Lane:
+    """Tactics that compete for events: all ordinary ones together, or one that is `overlapping`."""
+
+    def __init__(self, index: Index, tactics: list[Tactic]) -> None:
+        self.index, self.values, self._tactics = index, index.values, tactics
+        self.overlapping = tactics[0].overlapping
+        unfoldings = self._restart()
+        self.two_sided = any(unfolding.two_sided for unfolding in unfoldings)
+        self.watched = {action for unfolding in unfoldings for action in unfolding.watched}
+        self.spans = any(tactic.spans > 1 for tactic in tactics)
+        self.stray = max(LEAST_STRAY, 1 - sum(tactic.prior for tactic in tactics))
+        for unfolding in unfoldings:
+            _prepare(unfolding)
+
+    def _restart(self) -> list[Unfolding]:
+        constrained = self.index.planner.library.program.constrained
+        self._unfoldings = [Unfolding(t, self.index.skips, constrained) for t in self._tactics]
+        self._forget()
+        return self._unfoldings
+
+    def _forget(self) -> None:
+        starts = [Match(u.start, u.tactic.prior, {}) for u in self._unfoldings]
+        self.start = Bundle(self, starts, None)
+        self._size = 0
+        self._used: list[Bundle] = []
+
+    def remember(self, bundle: Bundle, size: int) -> None:
+        """Memory stays flat however many shapes of events there are."""
+        self._used += [] if bundle.next else [bundle]
+        self._size += size
+        if self._size > MOST_REMEMBERED:
+            for used in self._used:
+                used.next = {}
+            grown = sum(len(unfolding.residuals) for unfolding in self._unfoldings)
+            self._restart() if grown > MOST_REMEMBERED / 3 + 20 * len(
+                self._tactics
+            ) else self._forget()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _lane, (self.index, self.index.lanes.index(self))
+
+
+def _lane(index: Index, number: int) -> Lane:
+    return index.lanes[number]
+
+
+def _prepare(unfolding: Unfolding) -> None:
+    """So that the first events of a control loop are not the slowest."""
+    residuals, count = [unfolding.start], 0
+    for residual in residuals:
+        for move in (move for moves in residual.moves.values() for move in moves):
+            if (count := count + 1) > _PREPARED:
+                return
+            after = move.after or move.prepare()
+            residuals += [after] if after.going_on and after not in residuals else []
+
+
+class Index:
+    def __init__(self, planner: Planner, unrecorded: frozenset[str] = frozenset()) -> None:
+        self.planner, self.unrecorded = planner, unrecorded
+        library, compiled = planner.library, planner.compiled
+        actions = library.actions
+        self.reader, self.values = Reader(actions, compiled.types), Values(compiled)
+        self.skips = Skips(compiled.tasks, unrecorded)
+        stated = {n: a.background for n, a in actions.items() if a.background is not None}
+        default = (1 - sum(stated.values())) / max(1, len(actions) - len(stated))
+        self.background = {n: max(stated.get(n, default), 1e-6) for n in actions}
+        tactics = [tactic for tactic in compiled.tactics.values() if tactic.prior]
+        groups = [
+            [t for t in tactics if not t.overlapping],
+            *([t] for t in tactics if t.overlapping),
+        ]
+        self.lanes = [Lane(self, group) for group in groups if group]
+        self.spans = any(lane.spans for lane in self.lanes)
+        self.watched = {action for lane in self.lanes for action in lane.watched}
+        # For each action, the lanes that can use it, and how surprising it is there as a stray.
+        self.uses: dict[str, list[tuple[Lane, float]]] = {name: [] for name in actions}
+        for lane, group in zip(self.lanes, filter(None, groups), strict=True):
+            for name in {name for tactic in group for name in tactic.task.actions}:
+                self.uses[name].append((lane, -math.log(self.background[name] * lane.stray)))
+        self.causes: dict[tuple[str, bool], list[tuple[Action, Effect]]] = defaultdict(list)
+        for action, effect in ((a, effect) for a in actions.values() for effect in a.effects):
+            self.causes[name_of(effect.state.atom), effect.state.holds].append((action, effect))
+        self.stateful = {name for name, a in actions.items() if a.requires or a.effects}
+        self._pairs = [
+            rule
+            for rule in library.program.rules
+            if rule.head is None and len(rule.body) == 2 and not (rule.negated or rule.counts)
+            if all(test.name == "!=" for test in rule.tests)
+        ]
+        self.exclusive = {signature(atom) for rule in self._pairs for atom in rule.body}
+        self.excludes = lru_cache(4096)(self._excludes)
+        self._changes = lru_cache(4096)(self._instantiated)
+        self._others: dict[frozenset[str], Index] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _index, (self.planner.library, self.unrecorded)
+
+    def lacking(self, unrecorded: frozenset[str]) -> Index:
+        """The index for a source that never records these actions."""
+        if unrecorded == self.unrecorded:
+            return self
+        if unrecorded not in self._others:
+            self._others = dict(list(self._others.items())[-7:])
+            self._others[unrecorded] = Index(self.planner, unrecorded)
+        return self._others.get(unrecorded) or Index(self.planner, unrecorded)
+
+    def changes(self, event: Event) -> Changes:
+        return self._changes(event.action, event.args)
+
+    def _instantiated(self, name: str, args: tuple[Term | None, ...]) -> Changes:
+        action = self.planner.library.actions[name]
+        names = {p: a for p, a in zip(variables(action.head), args, strict=True) if a is not None}
+        requires = (Literal(renamed(atom, names), holds) for atom, holds in action.requires)
+        # Ends come first, so that an action which ends a state and begins it leaves it holding.
+        ordered = sorted(action.effects, key=lambda effect: effect.state.holds)
+        effects = ((Literal(renamed(a, names), holds), p) for (a, holds), p, _ in ordered)
+        return Changes(
+            [state for state in requires if not variables(state.atom)],
+            [(state, p) for state, p in effects if p and not variables(state.atom)],
+        )
+
+    def _excludes(self, one: Atom, other: Atom) -> bool:
+        for rule, pair in ((r, pair) for r in self._pairs for pair in ((one, other), (other, one))):
+            binding: dict[Var, Term] = {}
+            if one != other and all(
+                unify(a, b, binding) for a, b in zip(rule.body, pair, strict=True)
+            ):
+                sides = ([substitute(side, binding) for side in args_of(t)] for t in rule.tests)
+                if all(left != right for left, right in sides):
+                    return True
+        return False
+
+    def never_recorded(self, records: Iterable[Record]) -> frozenset[str]:
+        """The steps that these events lack, though so many should have shown them."""
+        counts = Counter(self.reader.declared(record.get("action")) for record in records)
+        total = counts.total() - counts[None]
+        actions = self.planner.library.actions
+        steps = {
+            name for name in actions if self.uses[name] and not counts[name] and actions[name].seen
+        }
+        enough = -math.log(NEVER_BY_CHANCE)
+        return frozenset(
+            n
+            for n in steps
+            if (total >= 50 and total * self.background[n] >= enough) or total >= 500
+        )
+
+    def missing_fields(self, records: Iterable[Record]) -> list[str]:
+        methods = [method for task in self.planner.compiled.tasks for method in task.methods]
+        slots = (slot for method in methods for test in method.conditions for slot in test.slots)
+        read = {s.name for s in slots if isinstance(s, Field) and s.part != "count"} - {UNTIL}
+        present: set[str] = set()
+        for record in records:
+            present.update(record)
+            action = self.reader.declared(record.get("action"))
+            if action and self.uses[action] and record.get("args") is None:
+                read.update(self.reader.fields[action])
+        known = {loosely(str(field)) for field in present}
+        return sorted(field for field in read if present and loosely(field) not in known)
+
+
+def _index(library: Library, unrecorded: frozenset[str]) -> Index:
+    return Index(Planner(library, Reasoner(library.program)), unrecorded)

@@ -1,0 +1,65 @@
+"""What will be seen next."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from abduce.plans.casting import branches, enter
+from abduce.recognition.bundles import exits
+from abduce.recognition.claims import Share
+from abduce.recognition.focus import Focus
+from abduce.recognition.values import real
+from abduce.recognition.world import World, team_of
+from abduce.terms import Struct, Term, Var, plain, substitute, text, variables
+
+FAINTEST = 1e-4  # the belief below which a match predicts nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    action: str  # with its arguments, and `_` for whoever is not known yet
+    name: str
+    args: tuple[str | None, ...]
+    team: Any
+    probability: float  # that it is the next step seen of some tactic under way
+    tactics: tuple[str, ...]  # those that expect it, the likeliest first
+
+
+def predictions(shares: Iterable[Share], world: World, focus: Focus) -> list[Prediction]:
+    expected: dict[tuple[Any, str, tuple[Term | None, ...]], dict[str, float]] = defaultdict(dict)
+    for claim, _, scale, _, decay, _, _ in shares:
+        events = claim.events
+        for match in claim.bundle.going if claim.current and focus.sees(events) else ():
+            residual, tactic = match.residual, match.unfolding.name
+            belief = scale * decay * match.weight * residual.going_on
+            if belief < FAINTEST or not focus.includes(tactic):
+                continue
+            whole = sum(move.probability for moves in residual.moves.values() for move in moves)
+            for move in exits(match, events, world):
+                assert move.step
+                binding = dict(match.binding)
+                if enter(branches(move.route), binding):
+                    values = (substitute(pattern, binding) for pattern in move.patterns)
+                    args = tuple(None if variables(v) else real(v, events) for v in values)
+                    team = team_of(events, move.step.opponent != match.notes.flipped, world.teams)
+                    by_tactic = expected[team, move.action, args]
+                    by_tactic[tactic] = (
+                        by_tactic.get(tactic, 0.0) + belief * move.probability / whole
+                    )
+    found = []
+    for (team, name, args), by_tactic in expected.items():
+        shown = tuple(Var("_") if arg is None else arg for arg in args)
+        found.append(
+            Prediction(
+                text(Struct(name, shown) if args else name),
+                name,
+                tuple(None if arg is None else plain(arg) for arg in args),
+                team,
+                min(1.0, sum(by_tactic.values())),
+                tuple(sorted(by_tactic, key=lambda tactic: -by_tactic[tactic])),
+            )
+        )
+    return sorted(found, key=lambda prediction: -round(prediction.probability, 9))

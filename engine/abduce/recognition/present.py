@@ -1,0 +1,159 @@
+"""The present as a recogniser has it: the world, and every claim on this episode's events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from copy import copy
+from time import perf_counter
+from typing import Any
+
+from abduce.recognition.claims import WORTH_SAYING, Pool, Share
+from abduce.recognition.events import Event
+from abduce.recognition.hypotheses import Hypothesis
+from abduce.recognition.index import Index, Lane
+from abduce.recognition.inference import unseen
+from abduce.recognition.stories import Telling, tellings, total
+from abduce.recognition.world import World
+from abduce.terms import Term
+
+HORIZON = 64  # events after which a finished occurrence is no longer weighed again
+_CLUTTER = 32  # finished claims that are left in a pool, however old
+
+
+class Present:
+    def __init__(self, index: Index, width: int, seconds: float | None) -> None:
+        self.index, self.world = index, World(index)
+        # Occurrences of the `least` belief or more go to the past when they are settled; with
+        # `keep`, also when their episode ends.
+        self.past: list[Hypothesis] = []
+        self.keep, self.least = False, WORTH_SAYING
+        self.pools: dict[tuple[Term | None, Lane], Pool] = {}
+        self.context: dict[str, Any] = {}
+        self.period: Term | None = None
+        self.episode: Term | None = None
+        self.order = 0  # events taken in
+        self.settled = self.earlier = 0  # occurrences, and those of them from earlier episodes
+        self.complete = True  # with `keep`, over all episodes
+        self._most = self._width = width
+        self._seconds = seconds
+        self._shares: dict[Pool, tuple[list[Share], bool]] = {}
+
+    def copy(self) -> Present:
+        other = copy(self)
+        other.world, other._shares = self.world.copy(), {}
+        other.pools = {key: pool.copy() for key, pool in self.pools.items()}
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_shares": {}}
+
+    def is_new(self, event: Event) -> bool:
+        """Whether it begins an episode."""
+        return event.period not in (None, self.period) or event.episode not in (None, self.episode)
+
+    def take(self, event: Event) -> None:
+        world = self.world
+        if self._seconds is not None:
+            # The rest of the time is for sweeping, which cannot stop half-way.
+            world.deadline, world.hurried = perf_counter() + self._seconds / 2, False
+        if self.is_new(event):
+            self._begin(event)
+        self._shares = {}
+        if event.action in self.index.stateful and (missed := unseen(event, world)):
+            self._take(missed)
+        self._take(event)
+        if world.deadline is not None:
+            world.hurried |= perf_counter() > world.deadline
+            self._width = (
+                max(2, self._width // 2) if world.hurried else min(self._most, self._width + 1)
+            )
+
+    def _take(self, event: Event) -> None:
+        world, index, action = self.world, self.index, event.action
+        event.order, self.order = self.order, self.order + 1
+        if event.time is not None and not event.why:
+            world.now = event.time
+            world.began = event.time if world.began is None else world.began
+        if event.state:
+            index.planner.library.check_known(event.state.atom)
+            world.observe(event)
+        if event.completes:
+            world.finish(event.completes)
+        if action is None or not event.confidence:
+            return
+        stateful = action in index.stateful
+        if stateful:
+            world.start(event)
+        sighting, used = index.values.sighting(event), []
+        for lane, surprise in index.uses[action]:
+            key = None if lane.two_sided else event.team, lane
+            pool = self.pools.get(key) or self.pools.setdefault(key, Pool(lane))
+            pool.take(event, sighting, surprise, world)
+            used.append(pool)
+        world.count_in(event)
+        if stateful and event.status == "done":
+            world.finish(event)
+        if world.hurried:
+            self.complete = False
+        for pool in used if world.count % HORIZON else self.pools.values():
+            if pool.crowded or len(pool.going) > self._width or not world.count % HORIZON:
+                self._sweep(pool)
+
+    def _sweep(self, pool: Pool) -> None:
+        pool.sweep(self.world, self._width)
+        if (
+            sum(
+                [
+                    claim.bundle.finishes and not claim.reported
+                    for claim in (*pool.going, *pool.resting)
+                ]
+            )
+            > _CLUTTER
+        ):
+            told = tellings(pool.shares(self.world)[0], self.world, None, finished_only=True)
+            latest = self.order - HORIZON
+            old = [story for story in told if all(t.claim.events[-1].order < latest for t in story)]
+            pool.report(telling.claim for story in old for telling in story)
+            self._settle(old)
+
+    def _settle(self, stories: list[list[Telling]]) -> None:
+        likely = (told for told in stories if 0 < total(told) >= self.least)
+        found = [Hypothesis(told, self.world, self.context) for told in likely]
+        self.past += found
+        self.settled += len(found)
+
+    def shares(self, finished_only: bool = False) -> Iterator[list[Share]]:
+        for pool in self.pools.values():
+            if finished_only and not any(c.bundle.finishes for c in (*pool.going, *pool.resting)):
+                continue
+            if pool not in self._shares:
+                self._shares[pool] = pool.shares(self.world)
+            yield self._shares[pool][0]
+
+    @property
+    def exact(self) -> bool:
+        """Whether little was dropped, on the way to the shares that have been asked for."""
+        pools = all(pool.complete for pool in self.pools.values())
+        return self.complete and pools and all(exact for _, exact in self._shares.values())
+
+    def close(self) -> None:
+        """Settle what has finished, as the episode is over."""
+        told = (tellings(s, self.world, None, finished_only=True) for s in self.shares(True))
+        self._settle([story for pool in told for story in pool])
+        self.complete = self.exact
+
+    def _begin(self, event: Event) -> None:
+        if self.keep:
+            self.close()
+        self.complete |= not self.keep
+        going_on = event.period in (None, self.period) and self.index.spans
+        carried = {key: pool.carried(self.world) for key, pool in self.pools.items() if going_on}
+        self.pools = {key: pool for key, pool in carried.items() if pool}
+        self.world.begin(self.order, bool(self.pools))
+        self.earlier = self.settled
+        self.period = self.period if event.period is None else event.period
+        self.episode = self.episode if event.episode is None else event.episode
+        given = {"period": event.period, "episode": event.episode}
+        self.context = self.context | {
+            k: event.record[k] for k, v in given.items() if v is not None
+        }

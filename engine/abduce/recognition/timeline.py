@@ -1,0 +1,171 @@
+"""Putting the recent past right: late events, actions reported twice, and events that are refused.
+
+All of them go back to a copy of the present as it was, and take the events since then again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+
+from abduce.errors import Error
+from abduce.recognition.events import Event, as_term
+from abduce.recognition.present import Present
+
+STRIDE = 32  # events between two copies
+LONGEST = 1024  # events that are kept for the sake of a `doing`, or of lateness
+
+
+class Timeline:
+    def __init__(self, present: Present, lateness: float) -> None:
+        self.present, self._lateness = present, lateness
+        self._log: list[Event] = []
+        self._copies = [(0, present.copy())]  # each with the number of logged events before it
+        self._doing = 0  # how many logged events are still being done
+
+    def copy(self) -> Timeline:
+        other = copy(self)
+        other.present, other._log = self.present.copy(), self._log.copy()
+        other.present.past = self.present.past.copy()
+        other._copies = self._copies.copy()
+        return other
+
+    def keep(self, least: float) -> None:
+        """Keep every occurrence of at least this belief, even when its episode ends."""
+        for present in self.present, *(kept for _, kept in self._copies):
+            present.keep, present.least = True, least
+
+    def take(self, event: Event) -> None:
+        """If it is refused, nothing has changed."""
+        log, now = self._log, self.present.world.now
+        late = now is not None and event.time is not None and event.time < now
+        begun = self._begun(event) if self._doing and event.action else None
+        if begun is not None:
+            updated = _updated(log[begun], event)
+            ending = Event({}, event.index, time=None if late else event.time)
+            ending.completes = updated if updated.status == "begun" else None
+            self._rewrite(begun, [updated, *log[begun + 1 :], ending])
+        elif late and (place := self._place(event)) is not None:
+            self._rewrite(place, [event, *log[place:]])
+        else:
+            try:
+                self._append(event)
+            except BaseException:
+                self._replay(len(log), [])
+                raise
+        if len(self._copies) > 3:
+            self._trim()
+
+    def _append(self, event: Event) -> None:
+        if len(self._log) - self._copies[-1][0] >= STRIDE:
+            self._copies.append((len(self._log), self.present.copy()))
+        self.present.take(event)
+        self._log.append(event)
+        self._doing += event.status == "doing"
+
+    def _rewrite(self, place: int, events: list[Event]) -> None:
+        before = self._log[place:]
+        try:
+            self._replay(place, events)
+        except BaseException:
+            self._replay(place, before)
+            raise
+
+    def _replay(self, place: int, events: Iterable[Event]) -> None:
+        """Make these the events from that place in the log on."""
+        self._copies = [(start, kept) for start, kept in self._copies if start <= place]
+        start, kept = self._copies[-1]
+        past, undone = self.present.past, self.present.settled - kept.settled
+        del past[max(0, len(past) - undone) :]
+        self.present = kept.copy()
+        self.present.past = past
+        again, self._log = [*self._log[start:place], *events], self._log[:start]
+        self._doing = sum(event.status == "doing" for event in self._log)
+        for event in again:
+            self._append(replace(event))  # Hypotheses that were given out keep theirs.
+
+    def _trim(self) -> None:
+        cut, now = self._copies[1][0], self.present.world.now
+        old = self._log[:cut]
+        recent = now is not None and (old[-1].time or 0) >= now - self._lateness > -self._lateness
+        doing = sum(event.status == "doing" for event in old) if self._doing else 0
+        if len(self._log) > LONGEST or not (doing or recent):
+            self._log, self._doing = self._log[cut:], self._doing - doing
+            self._copies = [(start - cut, kept) for start, kept in self._copies[1:]]
+
+    def _begun(self, event: Event) -> int | None:
+        """The place of the `doing` that this event tells more of."""
+        for place, earlier in reversed(list(enumerate(self._log))):
+            if earlier.status == "doing" and (earlier.action, earlier.team) == (
+                event.action,
+                event.team,
+            ):
+                pairs = zip(earlier.args, event.args, strict=True)
+                same = all(old is None or new is None or old == new for old, new in pairs)
+                if (
+                    same
+                    and not self.present.is_new(event)
+                    and earlier.order >= self.present.world.first
+                ):
+                    return place
+        return None
+
+    def _place(self, event: Event) -> int | None:
+        """Where an event behind the clock belongs. None if a new episode has its own clock."""
+        present, log = self.present, self._log
+        now, time = present.world.now, event.time
+        assert now is not None and time is not None
+        place = len(log)
+        for n in reversed(range(len(log))):
+            earlier = log[n].time
+            if earlier is not None and earlier <= time:
+                break
+            if (
+                event.episode is not None
+                and event.episode == present.episode
+                and log[n].order < present.world.first
+            ):
+                break
+            place = place if earlier is None else n
+        else:
+            place = place if self._copies[0][1].order == 0 else -1
+        if present.is_new(event):
+            behind = next((e for e in reversed(log[:place]) if e.episode is not None), None)
+            periods = event.period in (None, present.period)
+            if not (
+                periods
+                and behind
+                and behind.episode == event.episode
+                and now - time <= self._lateness
+            ):
+                return None
+        if place < 0 or now - time > self._lateness:
+            raise Error(
+                f"its time, {time:g}, is {now - time:g} s before the last one, {now:g}",
+                hint=f"up to {self._lateness:g} s of lateness is put right; sort the events, "
+                "or give a new `period` where the clock starts again",
+            )
+        return place
+
+
+def _updated(begun: Event, event: Event) -> Event:
+    """It keeps its start, and ends when it is reported done."""
+    known = {field: value for field, value in event.record.items() if as_term(value) is not None}
+    record = {**begun.record, **known, "status": event.status}
+    args = tuple(
+        old if new is None else new for old, new in zip(begun.args, event.args, strict=True)
+    )
+    if begun.time is not None:
+        record["time"] = begun.time
+        if event.status == "done" and event.time not in (None, begun.time):
+            record.setdefault("end_time", event.time)
+    status = "doing" if event.status == "doing" else "begun"
+    return replace(
+        begun,
+        record=record,
+        args=args,
+        success=event.success,
+        confidence=event.confidence,
+        status=status,
+    )

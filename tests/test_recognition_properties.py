@@ -93,8 +93,9 @@ def test_beliefs_are_shares_of_all_readings():
                 weights[reading] = math.exp(sum(matches[n][1] for n in reading))
         total = sum(weights.values())
         wanted = [sum(w for r, w in weights.items() if n in r) / total for n in range(len(matches))]
-        beliefs, exact = share(matches)
+        beliefs, exact, log_total = share(matches)
         assert exact
+        assert log_total == pytest.approx(math.log(total))
         assert beliefs == pytest.approx(wanted)
 
 

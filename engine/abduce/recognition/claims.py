@@ -58,6 +58,12 @@ class Share(NamedTuple):
         return min(self.belief, scale * bundle.stories[0].most)
 
 
+class Shares(NamedTuple):
+    each: list[Share]  # of the claims that still hold
+    exact: bool  # or close to it
+    total: float  # the logarithm of the weight of all readings
+
+
 class Pool:
     """The claims of one lane on one team's events."""
 
@@ -125,8 +131,7 @@ class Pool:
     def crowded(self) -> bool:
         return len(self.going) + len(self.resting) > self._sweep_at
 
-    def shares(self, world: World) -> tuple[list[Share], bool]:
-        """Of the claims that still hold; and whether the beliefs are close to exact."""
+    def shares(self, world: World) -> Shares:
         weighed: list[tuple[Claim, float, float, float]] = []
         rivals: list[tuple[Places, float]] = []
         ticks, overlapping = world.ticks, self.lane.overlapping
@@ -142,7 +147,7 @@ class Pool:
                 for weight, finished in (going, False), (done, True):
                     score = claim.score + math.log(weight) if weight else -math.inf
                     rivals.append((places_of(claim, finished and bool(weight)), score))
-        beliefs, exact = share(rivals)
+        beliefs, exact, weight_of_all = share(rivals)
         shares = []
         for n, (claim, going, done, decay) in enumerate(weighed):
             if overlapping:
@@ -153,11 +158,11 @@ class Pool:
                 belief, odds = beliefs[n], rivals[n][1]
                 scales = (belief / (going + done),) * 2
             shares.append(Share(claim, belief, *scales, decay, odds, going > 0))
-        return shares, exact
+        return Shares(shares, exact, weight_of_all)
 
     def sweep(self, world: World, width: int) -> None:
         """Keep the `width` likeliest claims that can go on, and the likely ones that cannot."""
-        shares = self.shares(world)[0]
+        shares = self.shares(world).each
         self.going, self.resting = [], []
         taken: set[int] = set()
         for claim, belief, _, _, _, odds, alive in sorted(

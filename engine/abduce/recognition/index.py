@@ -17,7 +17,7 @@ from abduce.plans.verdicts import Field
 from abduce.recognition.bundles import Bundle
 from abduce.recognition.events import Event, Reader, Record, loosely
 from abduce.recognition.matches import Match
-from abduce.recognition.residuals import Unfolding
+from abduce.recognition.residuals import Unfolding, outcome
 from abduce.recognition.skips import Skips
 from abduce.recognition.values import Values
 from abduce.terms import (
@@ -152,6 +152,15 @@ class Index:
             self._others = dict(list(self._others.items())[-7:])
             self._others[unrecorded] = Index(self.planner, unrecorded)
         return self._others.get(unrecorded) or Index(self.planner, unrecorded)
+
+    def log_stray(self, event: Event) -> float:
+        """The log probability that no tactic starts, and that the stray event is this one."""
+        assert event.action
+        succeeds = self.planner.library.actions[event.action].succeeds
+        chance = self.background[event.action] * outcome(succeeds, event.success)
+        for value, kinds in zip(event.args, self.values.parameters[event.action], strict=True):
+            chance /= 1 if value is None else self.values.size(kinds)
+        return math.log(chance) + sum(math.log(lane.stray) for lane in self.lanes)
 
     def changes(self, event: Event) -> Changes:
         return self._changes(event.action, event.args)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from time import perf_counter
 from typing import Any
 
-from abduce.recognition.claims import WORTH_SAYING, Pool, Share
+from abduce.recognition.claims import WORTH_SAYING, Pool, Share, Shares
 from abduce.recognition.events import Event
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index, Lane
@@ -34,9 +34,12 @@ class Present:
         self.order = 0  # events taken in
         self.settled = self.earlier = 0  # occurrences, and those of them from earlier episodes
         self.complete = True  # with `keep`, over all episodes
+        self.fit: float | None = (
+            None  # if it is kept: the log likelihood, but for the pools' weight
+        )
         self._most = self._width = width
         self._seconds = seconds
-        self._shares: dict[Pool, tuple[list[Share], bool]] = {}
+        self._shares: dict[Pool, Shares] = {}
 
     def copy(self) -> Present:
         other = copy(self)
@@ -91,6 +94,8 @@ class Present:
             pool.take(event, sighting, surprise, world)
             used.append(pool)
         world.count_in(event)
+        if self.fit is not None:
+            self.fit += index.log_stray(event)
         if stateful and event.status == "done":
             world.finish(event)
         if world.hurried:
@@ -100,7 +105,10 @@ class Present:
                 self._sweep(pool)
 
     def _sweep(self, pool: Pool) -> None:
+        before = self._weight([pool])
         pool.sweep(self.world, self._width)
+        if self.fit is not None:
+            self.fit += before - self._weight([pool])
         if (
             sum(
                 [
@@ -110,11 +118,17 @@ class Present:
             )
             > _CLUTTER
         ):
-            told = tellings(pool.shares(self.world)[0], self.world, None, finished_only=True)
+            told = tellings(pool.shares(self.world).each, self.world, None, finished_only=True)
             latest = self.order - HORIZON
             old = [story for story in told if all(t.claim.events[-1].order < latest for t in story)]
             pool.report(telling.claim for story in old for telling in story)
             self._settle(old)
+
+    def _weight(self, pools: Iterable[Pool]) -> float:
+        return 0.0 if self.fit is None else sum(pool.shares(self.world).total for pool in pools)
+
+    def log_likelihood(self) -> float:
+        return (self.fit or 0.0) + self._weight(self.pools.values())
 
     def _settle(self, stories: list[list[Telling]]) -> None:
         likely = (told for told in stories if 0 < total(told) >= self.least)
@@ -128,13 +142,13 @@ class Present:
                 continue
             if pool not in self._shares:
                 self._shares[pool] = pool.shares(self.world)
-            yield self._shares[pool][0]
+            yield self._shares[pool].each
 
     @property
     def exact(self) -> bool:
         """Whether little was dropped, on the way to the shares that have been asked for."""
         pools = all(pool.complete for pool in self.pools.values())
-        return self.complete and pools and all(exact for _, exact in self._shares.values())
+        return self.complete and pools and all(s.exact for s in self._shares.values())
 
     def close(self) -> None:
         """Settle what has finished, as the episode is over."""
@@ -146,10 +160,13 @@ class Present:
         if self.keep:
             self.close()
         self.complete |= not self.keep
+        fit = self.log_likelihood()
         going_on = event.period in (None, self.period) and self.index.spans
         carried = {key: pool.carried(self.world) for key, pool in self.pools.items() if going_on}
         self.pools = {key: pool for key, pool in carried.items() if pool}
         self.world.begin(self.order, bool(self.pools))
+        if self.fit is not None:
+            self.fit = fit - self._weight(self.pools.values())
         self.earlier = self.settled
         self.period = self.period if event.period is None else event.period
         self.episode = self.episode if event.episode is None else event.episode

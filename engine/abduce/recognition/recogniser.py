@@ -93,14 +93,28 @@ class Recogniser:
         """Each finished occurrence, as it is believed at the end of its episode."""
         if not 0 <= min_belief <= 1:
             raise Error(f"the belief {min_belief} is outside 0..1")
-        records, settings = list(events), self._settings
-        if "unrecorded" not in settings:
-            settings = settings | {"unrecorded": self.index.never_recorded(records)}
-        scanner = Recogniser(self.index, **settings)
-        scanner._timeline.keep(min_belief)
-        for record in records:
-            scanner.observe(record)
-        present = scanner._timeline.present
+        present = self._through(events, min_belief)
         present.close()
         found = sorted(present.past, key=lambda h: (h.first_event, -h.belief))
         return Ranking(tuple(h for h in found if h.is_in(self._focus)), present.exact)
+
+    def log_likelihood(self, events: Iterable[Record]) -> float:
+        """Of these actions under the model. Overlapping tactics each add their own log ratio."""
+        return self._through(events, fit=True).log_likelihood()
+
+    def _through(
+        self, events: Iterable[Record], least: float | None = None, fit: bool = False
+    ) -> Present:
+        """The end of a stream of its own."""
+        records, settings = list(events), self._settings
+        if "unrecorded" not in settings:
+            settings = settings | {"unrecorded": self.index.never_recorded(records)}
+        other = Recogniser(self.index, **settings)
+        present = other._timeline.present
+        if least is not None:
+            present.keep, present.least = True, least
+        present.fit = 0.0 if fit else None
+        other._timeline = Timeline(present, settings.get("lateness", LATENESS))
+        for record in records:
+            other.observe(record)
+        return other._timeline.present

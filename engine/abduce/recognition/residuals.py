@@ -18,7 +18,7 @@ from abduce.terms import Var, args_of, name_of, signature, variables
 
 MOST_MOVES = 2000  # from one residual
 RECURSION_FLOOR = 2e-3  # A move re-enters a task until that makes it this much less likely.
-RARE_FAILURE = 0.1  # Stray events are taken to fail, and to succeed, at least this often.
+RARE_FAILURE = 0.01  # Stray events are taken to fail, and to succeed, at least this often.
 
 
 class Parallel(NamedTuple):
@@ -82,8 +82,7 @@ class Move:
         self.patterns = args_of(self.step.atom) if self.step else ()
         self.success = self.step.call.success if self.step else None
         if self.step and self.success is not None:
-            succeeds = self.step.action.succeeds
-            self.weight /= max(succeeds if self.success else 1 - succeeds, RARE_FAILURE)
+            self.weight /= outcome(self.step.action.succeeds, self.success)
         self.route, self._unfolding, self._left = route, source.unfolding, (left, context)
         self.after: Residual | None = None
 
@@ -223,6 +222,11 @@ class Residual:
             if not ways:
                 break
         return ways
+
+
+def outcome(succeeds: float, success: bool) -> float:
+    """How often a stray event has this outcome."""
+    return max(succeeds if success else 1 - succeeds, RARE_FAILURE)
 
 
 def _ways(node: Node, task: Task) -> list[tuple[Branch, float]]:

@@ -4,7 +4,7 @@ A *reading* of the events is a set of claims with no place in common; whatever i
 Its weight is the product of its claims' odds, and a claim's belief is the share of all weight held
 by the readings that contain it.
 
->>> beliefs, exact = share([((0,), math.log(8)), ((0,), math.log(1)), ((5,), 0.0)])
+>>> beliefs, _, _ = share([((0,), math.log(8)), ((0,), math.log(1)), ((5,), 0.0)])
 >>> [round(belief, 2) for belief in beliefs]
 [0.8, 0.1, 0.5]
 """
@@ -22,8 +22,8 @@ _SAFE = 600.0  # the largest exponent
 Places = tuple[int, ...]  # in rising order
 
 
-def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool]:
-    """The belief of each claim, from its places and log odds; and whether little was dropped."""
+def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, float]:
+    """Takes places and log odds. Gives beliefs, whether little was dropped, and the log total."""
     beliefs = [0.0] * len(claims)
     # A claim on one place only makes that place worth more when no longer claim takes it.
     alone: dict[int, float] = {}
@@ -34,9 +34,10 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool]:
             alone[places[0]] = alone.get(places[0], 1.0) + odds
         else:
             longer.append((places, score, n))
-    exact, free = True, dict.fromkeys(alone, 1.0)
+    worth = {place: math.log(odds) for place, odds in alone.items()}
+    exact, total, free = True, 0.0, dict.fromkeys(alone, 1.0)
     if longer:
-        exact = _sweep(sorted(longer), alone, beliefs)
+        exact, total = _sweep(sorted(longer), worth, beliefs)
         for places, _, n in longer:
             for place in places:
                 if place in free:
@@ -45,14 +46,14 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool]:
         if len(places) == 1:
             left = free[places[0]]
             beliefs[n] *= left / alone[places[0]] if left > 1e-12 else 0.0
-    return beliefs, exact
+    return beliefs, exact, total + sum(worth.values())
 
 
 def _sweep(
-    claims: list[tuple[Places, float, int]], alone: dict[int, float], beliefs: list[float]
-) -> bool:
+    claims: list[tuple[Places, float, int]], worth: dict[int, float], beliefs: list[float]
+) -> tuple[bool, float]:
     """Forwards and backwards over first places. A state is the places ahead that are taken."""
-    origin, worth = claims[0][0][0], {place: math.log(odds) for place, odds in alone.items()}
+    origin = claims[0][0][0]
     starting: dict[int, list[tuple[int, float, int]]] = {}
     largest = 0.0
     for places, score, n in claims:
@@ -82,7 +83,7 @@ def _sweep(
             ahead |= mask
         layers.append((choices, later, ahead & ~later))
 
-    states, exact, trail = {0: 1.0}, True, []
+    states, exact, trail, scale = {0: 1.0}, True, [], sum(prices.values())
     for choices, later, leaving in reversed(layers):
         after: dict[int, float] = {}
         edges = []
@@ -102,6 +103,7 @@ def _sweep(
         states = after
         if prices:
             kept = nlargest(WIDEST, after, key=after.__getitem__)
+            scale += math.log(after[kept[0]])
             states = {state: after[state] / after[kept[0]] for state in kept}
             exact &= sum(states.values()) * after[kept[0]] >= (1 - NEGLIGIBLE) * sum(after.values())
 
@@ -115,7 +117,7 @@ def _sweep(
                 if n >= 0:
                     beliefs[n] += chance
         through = before
-    return exact
+    return exact, scale + math.log(states[0])
 
 
 def _bits(mask: int) -> list[int]:

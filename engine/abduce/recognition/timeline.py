@@ -31,11 +31,6 @@ class Timeline:
         other._copies = self._copies.copy()
         return other
 
-    def keep(self, least: float) -> None:
-        """Keep every occurrence of at least this belief, even when its episode ends."""
-        for present in self.present, *(kept for _, kept in self._copies):
-            present.keep, present.least = True, least
-
     def take(self, event: Event) -> None:
         """If it is refused, nothing has changed."""
         log, now = self._log, self.present.world.now

@@ -5,9 +5,10 @@ import json
 import pytest
 
 import abduce
+from abduce.soccer.possessions import completed
 
-PASS, THROW_IN, SHOT, TOUCH = (8, 85), (3, 36), (10, 100), (7, 72)
-ACCURATE, INACCURATE = 1801, 1802
+PASS, THROW_IN, SHOT, TOUCH, DUEL = (8, 85), (3, 36), (10, 100), (7, 72), (1, 12)
+ACCURATE, INACCURATE, INTERCEPTION, OWN_GOAL = 1801, 1802, 1401, 102
 
 # Second, team, player, kind, tag, and positions in hundredths, with y from the left touchline.
 PLAY = [
@@ -28,6 +29,10 @@ def person(number):
 
 @pytest.fixture
 def match(tmp_path):
+    return wyscout(tmp_path, PLAY)
+
+
+def wyscout(tmp_path, play):
     events = [
         {
             "id": n,
@@ -42,7 +47,7 @@ def match(tmp_path):
             "eventSec": second,
             "positions": [{"x": x, "y": y} for x, y in places],
         }
-        for n, (second, team, player, kind, tag, *places) in enumerate(PLAY)
+        for n, (second, team, player, kind, tag, *places) in enumerate(play)
     ]
     teams = {str(n): {"team": {"officialName": name}} for n, name in ((1, "Reds"), (2, "Blues"))}
     players = {"1": [*map(person, (11, 12, 13))], "2": [*map(person, (21, 22))]}
@@ -85,3 +90,25 @@ def test_a_scan_finds_the_tactics_in_a_match(match):
     assert [(h.args, h.team, h.period, h.start, h.end) for h in found if h.tactic == "one_two"] == [
         (("11", "12"), "1", 1, 1, 3)
     ]
+
+
+def owners(*play):
+    """The episode of each event, from words such as `a:pass` and `b:pass-`, which fails."""
+    events = [
+        {"period": 1, "time": n / 2, "team": word[0], "player": f"{word[0]}{n}", "x": None}
+        | {"action": word[2:].rstrip("-"), "success": word[-1] != "-", "kind": "open"}
+        | {"receiver": "someone"}
+        for n, word in enumerate(play)
+    ]
+    return [("+" if e["action"] == "regain" else e["episode"]) for e in completed(events)]
+
+
+def test_a_stray_touch_leaves_a_possession_as_it_was():
+    assert owners("a:pass-", "b:clearance", "a:pass", "b:pass-", "a:pass") == [1] * 5
+    assert owners("a:pass", "b:duel", "a:duel-", "b:touch", "b:pass") == [1, "+", 2, 2, 2, 2]
+    assert owners("a:pass", *["b:touch"] * 4, "b:pass-", "a:pass") == [1, "+", *[2] * 5, "+", 3]
+
+
+def test_what_kloppy_would_lose_of_a_wyscout_match_is_kept(tmp_path):
+    play = [PLAY[0], (2, 2, 21, DUEL, INTERCEPTION, (50, 30)), (3, 2, 22, TOUCH, OWN_GOAL, (2, 50))]
+    assert [event["action"] for event in wyscout(tmp_path, play)] == ["pass", "duel", "own_goal"]

@@ -11,7 +11,8 @@ from typing import IO
 from abduce.errors import Error, Source, Span
 
 LARGEST = 1 << 30  # characters, after decompression
-HEAD = 1 << 16
+SWELLING = 200  # times that a large file may grow in decompression; real ones stay under 100
+HEAD = 1 << 16  # characters that tell a format
 
 _package = Path(__file__).parent
 DATA = _package / "_data" if (_package / "_data").is_dir() else _package.parent.parent
@@ -20,7 +21,11 @@ DATA = _package / "_data" if (_package / "_data").is_dir() else _package.parent.
 def read(path: Path, cited_at: Span | None = None) -> Source:
     """A UTF-8 text file, gzipped if its name ends in .gz."""
     with _opened(path, cited_at) as file:
-        return read_stream(file, str(path), cited_at)
+        size = path.stat().st_size  # 0 for a pipe
+        if size > LARGEST:
+            raise Error(f"{path} is larger than {LARGEST:,} bytes", cited_at, "split the file")
+        most = min(LARGEST, max(SWELLING * size, LARGEST >> 4)) if size else LARGEST
+        return read_stream(file, str(path), cited_at, most)
 
 
 def head(path: Path) -> str:
@@ -42,14 +47,20 @@ def _opened(path: Path, cited_at: Span | None) -> Iterator[io.BufferedIOBase]:
 
 
 def read_stream(
-    stream: IO[bytes] | io.BufferedIOBase, name: str, cited_at: Span | None = None
+    stream: IO[bytes] | io.BufferedIOBase,
+    name: str,
+    cited_at: Span | None = None,
+    most: int = LARGEST,
 ) -> Source:
     try:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig").read(LARGEST + 1)  # type: ignore[type-var]
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig").read(most + 1)  # type: ignore[type-var]
     except UnicodeDecodeError:
         raise Error(f"{name} is not UTF-8 text", cited_at, "save it again as UTF-8") from None
     if len(text) > LARGEST:
         raise Error(f"{name} holds more than {LARGEST:,} characters", cited_at, "split the file")
+    if len(text) > most:
+        message = f"{name} unpacks to more than {SWELLING} times its size"
+        raise Error(message, cited_at, "if you trust it, unpack it first")
     return Source(name, text)
 
 

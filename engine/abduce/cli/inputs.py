@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from abduce import files
 from abduce.cli.output import complain
@@ -18,12 +16,11 @@ if TYPE_CHECKING:
     from abduce.recognition.events import Record
 
 
-def read_records(name: str, companions: Sequence[str] = ()) -> list[Record]:
-    from abduce.sources import events_in
+def read_records(name: str, companions: Sequence[str] = (), **options: Any) -> list[Record]:
+    from abduce.sources import Reading, events_in, read_source
 
-    piped = name == "-"
-    source = files.read_stream(sys.stdin.buffer, "<stdin>") if piped else files.read(Path(name))
-    return list(events_in(source, map(Path, companions)))
+    source = files.read_stream(sys.stdin.buffer, "<stdin>") if name == "-" else read_source(name)
+    return list(events_in(source, Reading(companions, **options)))
 
 
 def add_companions(sub: ArgumentParser) -> None:
@@ -44,14 +41,10 @@ def load_tactics(name: str) -> KnowledgeBase:
 
 
 def check_vocabulary(kb: KnowledgeBase, records: list[Record], name: str) -> None:
-    """A file in another vocabulary must not look like one in which nothing happened."""
-    used = Counter(str(record["action"]) for record in records if record.get("action"))
-    if used and not {action.strip().lower() for action in used} & {a.lower() for a in kb.actions}:
-        common = ", ".join(action for action, _ in used.most_common(5))
-        raise Error(
-            f"no event in {name} has an action that the knowledge base declares",
-            hint=f"the file has {common}; the knowledge base has {', '.join(kb.actions[:10])}",
-        )
+    """A file in another vocabulary or unit must not look like one in which nothing happened."""
+    from abduce.sources import check_events
+
+    check_events(kb.actions, records, name)
     if missing := kb.missing_fields(records):
         fields = ", ".join(f"`{field}`" for field in missing)
         complain(f"warning: no event in {name} has {fields}, which the knowledge base reads")

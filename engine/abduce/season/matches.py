@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from abduce.errors import Error
 from abduce.knowledge_base import KnowledgeBase
 from abduce.recognition.events import Record, time_of
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.season.names import fitting
 from abduce.season.occurrences import Match, Named, Occurrence, Shot, id_of
-from abduce.sources import read_events
+from abduce.sources import check_events, read_events
 
 SOON = 15  # seconds after a tactic's last step in which a shot is its outcome
 DOUBTFUL = 0.1  # of the least belief asked for
@@ -45,7 +43,7 @@ def scan_match(
     kb: KnowledgeBase, name: str, source: Path | Sequence[Record], wanted: Wanted
 ) -> Scanned:
     records = list(read_events(source)) if isinstance(source, Path) else source
-    check_vocabulary(kb, records, name)
+    check_events(kb.actions, records, name)
     players = _players(records)
     if wanted.teams and not any(fitting(typed, players) for typed in wanted.teams):
         return Scanned(Match(name, len(records), players, {}, ()), [])
@@ -67,17 +65,6 @@ def scan_match(
     names = {team.id: dict(squad) for team, squad in players.items()}
     kept = [(h, teams[id_of(h.team)]) for h in hypotheses if h.tactic in wanted.tactics]
     return Scanned(match, [_occurrence(h, match, team, names[team.id]) for h, team in kept])
-
-
-def check_vocabulary(kb: KnowledgeBase, records: Sequence[Record], name: str) -> None:
-    """A file in another vocabulary must not look like one in which nothing happened."""
-    used = Counter(str(record["action"]) for record in records if record.get("action"))
-    if used and not {action.strip().lower() for action in used} & {a.lower() for a in kb.actions}:
-        common = ", ".join(action for action, _ in used.most_common(5))
-        raise Error(
-            f"no event in {name} has an action that the knowledge base declares",
-            hint=f"the file has {common}; the knowledge base has {', '.join(kb.actions[:10])}",
-        )
 
 
 def _players(records: Sequence[Record]) -> dict[Named, frozenset[Named]]:

@@ -7,13 +7,17 @@ play) are not read.
 
 from __future__ import annotations
 
+import math
 import re
+from collections import Counter
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
+from abduce.errors import Error
+from abduce.soccer.geometry import BAR, LENGTH, WIDTH, Scale
 from abduce.soccer.possessions import Event, completed
-
-LENGTH, WIDTH = 105, 68
+from abduce.soccer.tracking.frames import Frame, Player
 
 _ACTIONS = {
     "PASS": "pass",
@@ -50,9 +54,61 @@ _BODY = {
 _HIGH = {"HIGH_PASS", "LAUNCH", "CHIPPED_PASS"}
 
 
+def dataset_frames(dataset: Any) -> Iterator[Frame]:
+    """A tracking dataset's frames, in time order."""
+    metadata = dataset.metadata
+    if metadata.orientation.name in ("BALL_OWNING_TEAM", "ACTION_EXECUTING_TEAM"):
+        dataset = dataset.transform(to_orientation="STATIC_HOME_AWAY")
+    scale, metres_up = _scale(metadata), BAR / (metadata.pitch_dimensions.goal_height or BAR)
+    # kloppy calls SkillCorner's ball dead whenever no team is known to have it.
+    told = _provider(metadata) != "SKILLCORNER"
+
+    @cache
+    def person(player: Any) -> Player:
+        team = player.team
+        return Player(str(team.team_id), str(player.player_id), name_of(team.name), name_of(player))
+
+    def place(point: Any) -> complex | None:
+        known = point is not None and point.x is not None and point.y is not None
+        return scale.place(point.x, point.y) if known and math.isfinite(point.x + point.y) else None
+
+    timed = {(f.period.id, f.timestamp.total_seconds()): f for f in dataset.frames if f.period}
+    for (period, time), frame in sorted(timed.items()):
+        players = {
+            person(player): at
+            for player, data in frame.players_data.items()
+            if player is not None and (at := place(data.coordinates)) is not None
+        }
+        ball, state = frame.ball_coordinates, frame.ball_state
+        height = max(0.0, (getattr(ball, "z", None) or 0.0) * metres_up)
+        in_play = state.name == "ALIVE" if state and told else None
+        yield Frame(period, time, players, place(ball), height, in_play)
+
+
+def _scale(metadata: Any) -> Scale:
+    x, y = metadata.pitch_dimensions.x_dim, metadata.pitch_dimensions.y_dim
+    if None in (x.min, x.max, y.min, y.max):
+        raise Error("this match does not say how large its pitch is")
+    # kloppy mirrors the y of Metrica's CSV files, whose teams have no ids, and does not say so.
+    mirrored = _provider(metadata) == "METRICA" and metadata.teams[0].team_id == "home"
+    if _y_down(metadata) != mirrored:
+        return Scale(x.max - x.min, y.min - y.max, x.min, y.max)
+    return Scale(x.max - x.min, y.max - y.min, x.min, y.min)
+
+
+def _provider(metadata: Any) -> str | None:
+    return getattr(metadata.provider, "name", None)
+
+
+def _y_down(metadata: Any) -> bool:
+    return bool(metadata.coordinate_system.vertical_orientation.name == "TOP_TO_BOTTOM")
+
+
 def dataset_events(dataset: Any) -> list[Event]:
     translator = _Translator(dataset.metadata)
     events = [translator.event(e) for e in dataset.events if e.event_type.name in _ACTIONS]
+    if dataset.metadata.orientation.name != "ACTION_EXECUTING_TEAM":
+        _check_ends(events)
     passes = [event for event in events if event["action"] == "pass"]
     if not any(event["high"] for event in passes):  # This provider does not say.
         for event in passes:
@@ -60,9 +116,28 @@ def dataset_events(dataset: Any) -> list[Event]:
     return completed(events)
 
 
+def _check_ends(events: list[Event]) -> None:
+    """Turn round each period in which shots and goal kicks are at the wrong end.
+
+    kloppy may not know who played which way, and assumes that extra time begins as the match did.
+    """
+    votes: Counter[int] = Counter()
+    for event in events:
+        if event["x"] is not None and (
+            event["action"] == "shot" or event.get("kind") == "goal_kick"
+        ):
+            right = (event["x"] > LENGTH / 2) == (event["action"] == "shot")
+            votes[event["period"]] += 1 if right else -1
+    for event in events:
+        if votes[event["period"]] < 0:
+            for field, size in ("x", LENGTH), ("y", WIDTH), ("end_x", LENGTH), ("end_y", WIDTH):
+                if event.get(field) is not None:
+                    event[field] = round(size - event[field], 2)
+
+
 def name_of(who: object) -> str:
     """The public Wyscout files escape their accents twice."""
-    return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), str(who))
+    return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), str(who)).strip()
 
 
 def _first(marks: set[str], values: dict[str, str], otherwise: str | None) -> str | None:
@@ -95,8 +170,8 @@ class _Translator:
 
         self._direction = AttackingDirection.from_orientation
         self._orientation = metadata.orientation
-        self._wyscout = metadata.provider is not None and metadata.provider.name == "WYSCOUT"
-        self._y_down = metadata.coordinate_system.vertical_orientation.name == "TOP_TO_BOTTOM"
+        self._wyscout = _provider(metadata) == "WYSCOUT"
+        self._y_down = _y_down(metadata)
         to_metres = partial(_to_metres, metadata.pitch_dimensions, self._wyscout)
         self._x = cache(lambda x: to_metres(x, 0)[0])
         self._y = cache(lambda y: to_metres(0, y)[1])
@@ -131,8 +206,8 @@ class _Translator:
             self._end(record, event, None, event.end_timestamp)
         elif kind in ("DUEL", "TAKE_ON"):
             record["kind"] = _first(marks, _DUELS, "take_on" if kind == "TAKE_ON" else None)
-        elif kind == "RECOVERY" and self._wyscout and _is_acceleration(event.raw_event):
-            record["action"] = "carry"
+        if self._wyscout and not str(event.event_id).startswith(("card-", "interception-")):
+            record["action"] = _overlooked(event.raw_event) or record["action"]
 
         if kind == "MISCONTROL" or "SAVE_ATTEMPT" in marks:
             record["success"] = False
@@ -164,11 +239,18 @@ class _Translator:
     def _attacks_left(self, event: Any) -> bool:
         if self._orientation.name == "ACTION_EXECUTING_TEAM" or event.period.id > 4:
             return False
+        at_home = event.team.ground.name == "HOME"
+        if self._orientation.name == "NOT_SET":
+            return not at_home
         owner = event.ball_owning_team or event.team
         home = self._direction(self._orientation, event.period, owner, event.team)
-        return bool((home.name == "LTR") != (event.team.ground.name == "HOME"))
+        return bool((home.name == "LTR") != at_home)
 
 
-def _is_acceleration(raw: Any) -> bool:
-    """kloppy files Wyscout's runs with the ball under recoveries."""
-    return isinstance(raw, dict) and raw.get("subEventId") == 70
+def _overlooked(raw: Any) -> str | None:
+    """kloppy takes Wyscout's accelerations (70) and own goals (tag 102) for mere touches."""
+    if not isinstance(raw, dict):
+        return None
+    if any(tag.get("id") == 102 for tag in raw.get("tags", ())):
+        return "own_goal"
+    return "carry" if raw.get("subEventId") == 70 else None

@@ -20,7 +20,7 @@ SETTLED = 2.0  # seconds on the ball, after which losing it again is no stray to
 PASS_SPEED = 15.0  # metres a second, where a provider does not say when a pass arrived
 
 _PLAYED = frozenset({"pass", "carry", "shot"})
-_ON_THE_BALL = _PLAYED | {"duel", "touch", "interception", "clearance", "save"}
+_ON_THE_BALL = _PLAYED | {"duel", "touch", "get_ball", "interception", "clearance", "save"}
 _WON_BY = {"interception": "interception", "duel": "duel", "save": "save"}
 _WHO = ("period", "time", "team", "team_name", "player", "player_name", "x", "y")
 
@@ -28,13 +28,14 @@ _WHO = ("period", "time", "team", "team_name", "player", "player_name", "x", "y"
 def completed(events: list[Event]) -> list[Event]:
     """The events in time order, with receivers, carries, regains and episodes."""
     result: list[Event] = []
+    episodes = Episodes()
     for _, group in groupby(sorted(events, key=_when), lambda event: event["period"]):
         period = list(group)
         on_the_ball = [event for event in period if event["action"] in _ON_THE_BALL]
         _find_receivers(on_the_ball)
-        period = sorted([*period, *_carries(on_the_ball)], key=_when)
-        result += _in_episodes(period, result[-1]["episode"] + 1 if result else 1)
-    return result
+        for event in sorted([*period, *_carries(on_the_ball)], key=_when):
+            result += episodes.add(event)
+    return result + episodes.finish()
 
 
 def restarts(event: Event) -> bool:
@@ -43,6 +44,10 @@ def restarts(event: Event) -> bool:
 
 def _when(event: Event) -> tuple[int, float]:
     return event["period"], event["time"]
+
+
+def _who(event: Event) -> Event:
+    return {field: event[field] for field in _WHO if field in event}
 
 
 def _infer(event: Event, **fields: Any) -> None:
@@ -78,8 +83,7 @@ def _carries(events: list[Event]) -> Iterator[Event]:
             elif event["action"] != "carry" and (start := _has_ball_from(last, event)):
                 far = dist((start["x"], start["y"]), (event["x"], event["y"])) >= SHORTEST_CARRY
                 if far and 0 < event["time"] - start["time"] <= LONGEST_CARRY:
-                    who = {field: event[field] for field in _WHO}
-                    yield {"action": "carry", **who, **start, **end, "inferred": ["action"]}
+                    yield {"action": "carry", **_who(event), **start, **end, "inferred": ["action"]}
         last = event
 
 
@@ -95,50 +99,70 @@ def _has_ball_from(last: Event, event: Event) -> Event | None:
     return {"time": last.get("end_time", round(last["time"] + flight, 6)), "x": x, "y": y}
 
 
-def _in_episodes(events: list[Event], episode: int) -> Iterator[Event]:
-    starts = dict(_possessions(events))
-    owner = next((events[n]["team"] for n in starts), None)
-    for n, event in enumerate(events):
-        if n in starts and n != next(iter(starts)):
-            episode, owner = episode + 1, event["team"]
-            if starts[n]:
-                kind = _WON_BY.get(event["action"], "loose")
-                regain = {"action": "regain", **{field: event[field] for field in _WHO}}
-                yield regain | {"kind": kind, "episode": episode, "inferred": ["action"]}
-        if event["action"] == "duel" and event["kind"] is None:
-            attacks = event["team"] == owner and not starts.get(n)
-            _infer(event, kind="take_on" if attacks else "tackle")
-        event["episode"] = episode
-        yield event
-
-
-def _possessions(events: list[Event]) -> Iterator[tuple[int, bool]]:
-    """Where each possession begins, and whether it was won in open play.
+class Episodes:
+    """Numbers the possessions, and opens each that was won in open play with a regain.
 
     The other team has the ball once it completes a pass, carries or shoots, or has had time on it.
-    Its possession then reaches back to the first of the touches that led there.
+    Its possession then reaches back to the first of the touches that led there, so events are held
+    back from such a touch until it is clear what came of it.
     """
-    owner = None
-    challenge: int | None = None  # the other team's first touch since the owner's last
-    for n, event in enumerate(events):
+
+    def __init__(self) -> None:
+        self._number = 0
+        self._period: Any = object()
+        self._owner: Any = None
+        self._held: list[Event] = []  # from the other team's first touch since the owner's last
+
+    def add(self, event: Event) -> Iterator[Event]:
+        """The events that are now settled."""
         action, kept = event["action"], event.get("success")
-        if restarts(event) or (owner is None and action in _PLAYED):
-            owner, challenge = event["team"], None
-            yield n, False
-        elif action not in _ON_THE_BALL or owner is None:
-            continue
-        elif event["team"] == owner:
+        if event["period"] != self._period:
+            yield from self._begin(None)
+            self._period = event["period"]
+        if self._owner is None:
+            self._owner = event["team"] if action in _PLAYED else None
+        elif restarts(event):
+            yield from self._begin(event["team"])
+        elif action not in _ON_THE_BALL:
+            pass
+        elif event["team"] == self._owner:
             if action in _PLAYED or (kept and action != "duel"):
-                challenge = None
-        elif action in _PLAYED:
-            first = n if challenge is None else challenge
-            if kept is not False or event["time"] - events[first]["time"] >= SETTLED:
-                owner, challenge = event["team"], None
-                yield first, True
-            else:
-                challenge = first
+                yield from self.finish()
         elif action == "duel" and kept is False:
-            if challenge is not None and events[challenge]["action"] == "duel":
-                challenge = None
-        elif challenge is None:
-            challenge = n
+            if self._held and self._held[0]["action"] == "duel":
+                yield from self.finish()
+        else:
+            self._held.append(event)
+            settled = event["time"] - self._held[0]["time"] >= SETTLED
+            if action in _PLAYED and (kept is not False or settled):
+                yield from self._regained()
+            return
+        if self._held:
+            self._held.append(event)
+        else:
+            yield self._numbered(event)
+
+    def finish(self) -> list[Event]:
+        """What was held back: nothing came of it."""
+        held, self._held = self._held, []
+        return list(map(self._numbered, held))
+
+    def _begin(self, owner: Any) -> Iterator[Event]:
+        yield from self.finish()
+        self._number, self._owner = self._number + 1, owner
+
+    def _regained(self) -> list[Event]:
+        first = self._held[0]
+        if first["action"] == "duel" and first["kind"] is None:
+            _infer(first, kind="tackle")
+        regain = {"action": "regain", **_who(first)}
+        regain |= {"kind": _WON_BY.get(first["action"], "loose"), "inferred": ["action"]}
+        self._held.insert(0, regain)
+        self._number, self._owner = self._number + 1, first["team"]
+        return self.finish()
+
+    def _numbered(self, event: Event) -> Event:
+        if event["action"] == "duel" and event["kind"] is None:
+            _infer(event, kind="take_on" if event["team"] == self._owner else "tackle")
+        event["episode"] = self._number
+        return event

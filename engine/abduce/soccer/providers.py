@@ -1,6 +1,7 @@
 """Providers' files: telling whose they are, finding the rest of the match, and loading it.
 
-kloppy does the parsing. It is given bytes and never a name, which it might take for an address.
+kloppy does the parsing. It is given bytes or an absolute path, because it takes some names for
+addresses or for data.
 """
 
 from __future__ import annotations
@@ -10,7 +11,8 @@ import io
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
@@ -28,6 +30,7 @@ class Part(NamedTuple):
     marks: str  # patterns, split by spaces, that are all found near the start of such a file
     needed: bool = True
     many: bool = False  # one for each period or minute
+    mend: Callable[[Any], None] | None = None  # changes its JSON before kloppy sees it
 
     def fits(self, head: str) -> bool:
         return all(re.search(mark, head) for mark in self.marks.split())
@@ -41,16 +44,43 @@ class Provider(NamedTuple):
     others: tuple[Part, ...] = ()
 
 
+def _mend_wyscout(match: Any) -> None:
+    """kloppy drops the event before a duel (1) that is tagged as an interception (1401)."""
+    for event in match["events"]:
+        if event.get("eventId", event.get("eventName")) == 1:
+            event["tags"] = [tag for tag in event["tags"] if tag["id"] != 1401]
+    for squad in match.get("players", {}).values():
+        for player in (entry["player"] for entry in squad if entry):
+            if player.get("shortName"):  # It goes by legal names, which few would know.
+                player["firstName"], player["lastName"] = player["shortName"], ""
+
+
+def _mend_statsbomb(events: Any) -> None:
+    """kloppy fails on `61` for `61.0`, as many tools save it, and is slow over freeze frames."""
+    for event in events:
+        event.get("shot", {}).pop("freeze_frame", None)
+        for part in (event, *(value for value in event.values() if isinstance(value, dict))):
+            for field in part.keys() & {"location", "end_location"}:
+                part[field] = list(map(float, part[field]))
+
+
+def _mend_lineups(teams: Any) -> None:
+    for player in (player for team in teams for player in team["lineup"]):
+        player["player_name"] = player.get("player_nickname") or player["player_name"]
+
+
 _MA1 = Part("ma1_data", "MA1 match file", r"matchInfo (?s)^(?!.*(\"event\"|<events))")
 _SPORTEC = Part("meta_data", "match information", "<PutDataRequest <MatchInformation")
 _EPTS = Part("meta_data", "metadata", "<GlobalConfig <Sessions")
 
 PROVIDERS = (
     Provider("Wyscout", "wyscout.load", "wyscout",
-        Part("event_data", "events", r'"matchPeriod" "events"\s*:\s*\[')),
+        Part("event_data", "events", r'"matchPeriod" "events"\s*:\s*\[', mend=_mend_wyscout)),
     Provider("StatsBomb", "statsbomb.load", "statsbomb",
-        Part("event_data", "events", r'"play_pattern"\s*:\s*\{ "possession_team"'),
-        (Part("lineup_data", "line-ups", '"lineup" "team_id" "player_name"'),)),
+        Part("event_data", "events", r'"play_pattern"\s*:\s*\{ "possession_team"',
+             mend=_mend_statsbomb),
+        (Part("lineup_data", "line-ups", '"lineup" "team_id" "player_name"',
+              mend=_mend_lineups),)),
     Provider("Opta", "opta.load", "opta",
         Part("f24_data", "F24 events", r"<Games <Event\s type_id="),
         (Part("f7_data", "F7 match file", "<SoccerDocument"),)),
@@ -81,10 +111,10 @@ PROVIDERS = (
         Part("raw_data", "positions", "<PutDataRequest <Positions"), (_SPORTEC,)),
     Provider("Second Spectrum", "secondspectrum.load", "secondspectrum",
         Part("raw_data", "positions", '"frameIdx" "gameClock" "homePlayers"'),
-        (Part("meta_data", "metadata", 'fPitchXSizeMeters|"homeSsiId"|"startFrameClock"'),
+        (Part("meta_data", "metadata", 'fPitchXSizeMeters|"startFrameIdx"|"EndFrame"'),
          Part("additional_meta_data", "line-ups", '"ssiId" "homePlayers"', needed=False))),
     Provider("SkillCorner", "skillcorner.load", "skillcorner",
-        Part("raw_data", "positions", r'"possession"\s*:\s*\{ "group" "frame"'),
+        Part("raw_data", "positions", r'"possession"\s*:\s*\{[^{}]*"group" "frame"'),
         (Part("meta_data", "match data", '"home_team_kit"|"away_team_kit" "trackable_object"'),)),
     Provider("PFF", "pff.load_tracking", "pff",
         Part("raw_data", "positions", '"gameRefId" "frameNum" "periodElapsedTime"'),
@@ -100,6 +130,10 @@ PROVIDERS = (
          Part("meta_data", "metadata", "(?i)kickOffTime (?i)pitchLength", needed=False))),
 )  # fmt: skip
 
+ROBOCUP_VERSIONS = "RoboCup's logs are read in versions 4, 5 and 6, and in JSON"
+is_robocup_log = re.compile(
+    r'\s*(ULG\d|\[\s*\{\s*"(version|type)"\s*:(?s:.{0,400})"server_param")'
+).match
 _STRUCTURED = re.compile(r"\s*[\[{<]|\d+[:;]|,,,").match
 
 
@@ -126,15 +160,13 @@ def load(provider: Provider, source: Source, given: Sequence[Path]) -> Any:
             hint = f"{provider.name} {provider.main.title} go with {wanted}"
             raise Error(f"{path} does not belong with {source.name}", hint=hint)
 
-    text = _mended(source.text) if provider.name == "Wyscout" else source.text
-    inputs: dict[str, Any] = {provider.main.parameter: io.BytesIO(text.encode())}
+    inputs: dict[str, Any] = {provider.main.parameter: _stream(provider.main, source)}
     for part in parts:
         if paths := _find(provider, part, main, named):
-            streams = [io.BytesIO(files.read(path).text.encode()) for path in paths]
+            streams = [_opened(provider, part, path) for path in paths]
             inputs[part.parameter] = streams if part.many else streams[0]
 
-    module, function = provider.loader.split(".")
-    loader = getattr(import_module(f"kloppy.{module}"), function)
+    loader = loader_of(provider)
     try:
         with warnings.catch_warnings(action="ignore"):
             return loader(**inputs, coordinates=provider.coordinates)
@@ -145,6 +177,32 @@ def load(provider: Provider, source: Source, given: Sequence[Path]) -> Any:
             f"cannot read {source.name} as {provider.name} {provider.main.title}: {cause:.200}",
             hint=hint if provider.others else None,
         ) from None
+
+
+def loader_of(provider: Provider) -> Any:
+    module, function = provider.loader.split(".")
+    return getattr(import_module(f"kloppy.{module}"), function)
+
+
+def comes_first(provider: Provider, path: Path) -> bool:
+    """False for the later ones of a match's files, if it has one for each period or minute."""
+    return not provider.main.many or _find(provider, provider.main, path, {})[0].samefile(path)
+
+
+def _opened(provider: Provider, part: Part, path: Path) -> io.BytesIO | Path:
+    """A match in many files is too large to hold at once, and its loader goes by their endings."""
+    source = files.read(path)
+    return path.absolute() if provider.main.many else _stream(part, source)
+
+
+def _stream(part: Part, source: Source) -> io.BytesIO:
+    text = source.text
+    if part.mend:
+        # If this fails, kloppy will say what is wrong with the file.
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            part.mend(content := json.loads(text))
+            text = json.dumps(content)
+    return io.BytesIO(text.encode())
 
 
 def _find(provider: Provider, part: Part, main: Path, given: Mapping[Path, str]) -> list[Path]:
@@ -206,18 +264,3 @@ def _numbers(path: Path) -> set[str]:
     words = re.findall(r"[^\W_]*\d[^\W_]*", path.name.lower())
     ids = (re.sub(r"^[a-z]+(?=\d+$)", "", word) for word in words)
     return {word for word in ids if len(word) > 2}
-
-
-def _mended(text: str) -> str:
-    """kloppy drops the event before a Wyscout duel that is tagged as an interception."""
-    try:
-        match = json.loads(text)
-        for event in match["events"]:
-            if event.get("eventId", event.get("eventName")) == _DUEL:
-                event["tags"] = [tag for tag in event["tags"] if tag["id"] != _INTERCEPTION]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return text  # kloppy will say what is wrong with it.
-    return json.dumps(match)
-
-
-_DUEL, _INTERCEPTION = 1, 1401

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import unicodedata
+from functools import lru_cache
 from typing import Any
 
-from abduce.errors import Span
+from abduce.errors import Error, Span
 from abduce.recognition.events import DECIMAL, Located
 from abduce.terms import constant
 
@@ -15,10 +17,18 @@ FORMATS = (
 )
 UNKNOWN = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None"})
 
+_UNIT = re.compile(r" ?[(\[](s|sec|seconds|m|metres|meters)[)\]]$")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", re.ASCII).fullmatch
 
 
-def value_of(text: str, decimal_comma: bool = False) -> Any:
+def tidy(text: str) -> str:
+    """One name is one name, whether its accents are characters of their own or not."""
+    return (text if text.isascii() else unicodedata.normalize("NFKC", text)).strip()
+
+
+@lru_cache(1 << 14)
+def value_of(cell: str, decimal_comma: bool = False) -> Any:
+    text = tidy(cell)
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if text in UNKNOWN:
@@ -40,14 +50,17 @@ def seconds(time: Any) -> Any:
 
 
 def column(title: object) -> str:
-    """`End Time` is `end_time`."""
-    return re.sub(r"[\s-]+", "_", str(title).strip().lower())
+    """`End Time (s)` is `end_time`."""
+    return re.sub(r"[\s-]+", "_", _UNIT.sub("", tidy(str(title)).lower()))
 
 
 def record(fields: dict[str, Any], span: Span | None) -> Located:
     located = Located(fields)
     located.span = span
     for name in ("time", "end_time"):
-        if isinstance(fields.get(name), str):
-            located[name] = seconds(fields[name])
+        if isinstance(written := fields.get(name), str):
+            located[name] = time = seconds(value_of(written))
+            if isinstance(time, str):
+                hint = "write seconds since the period began, or minutes and seconds as 12:34.5"
+                raise Error(f"`{name}` must be a time, not {written!r:.60}", span, hint)
     return located

@@ -69,7 +69,8 @@ def _check(data: bytes, stream: IO[bytes]) -> None:
 def _header(line: Source, current: Header | None) -> Header | None:
     """Once there is a header, only the same one again is not a row: `action` may be a value."""
     found = header_of(line, named=False) if "action" in line.text.lower() else None
-    return found if found and (current is None or found.names == current.names) else None
+    repeated = current is None or (found and found.names == current.names)
+    return found if found and "action" in found.names and repeated else None
 
 
 def _events(line: Source, header: Header | None) -> Iterator[Located]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, repeat
 from typing import NamedTuple
 
 from abduce.errors import Error, Source, Span, plural
@@ -13,8 +13,11 @@ from abduce.recognition.events import Located
 from abduce.sources.atoms import arguments
 from abduce.sources.records import column, record, value_of
 
+POSITIONS = ("time", "team", "player", "x", "y")
+
 _LINE = re.compile(r".*\n|.+")
 _TITLE_LINES = 20
+_BLOCK = 1 << 20  # characters
 
 
 class Header(NamedTuple):
@@ -23,8 +26,12 @@ class Header(NamedTuple):
     end: int  # where the rows begin
 
 
+def holds_positions(names: Collection[str]) -> bool:
+    return "action" not in names and all(name in names for name in POSITIONS)
+
+
 def header_of(source: Source, named: bool) -> Header | None:
-    """The first line with a column called `action`, which also tells the delimiter.
+    """The first line that names the columns of events or positions, and so tells the delimiter.
 
     In a file not named as a table, its columns must be plain words, or an atom could pass for it.
     """
@@ -32,7 +39,8 @@ def header_of(source: Source, named: bool) -> Header | None:
         for delimiter in ",;\t|":
             cells = csv.reader([line[0][:65536]], delimiter=delimiter, skipinitialspace=True)
             names = list(map(column, next(cells, [])))
-            if "action" in names and (named or re.fullmatch(r"\w*", "".join(names))):
+            known = "action" in names or holds_positions(names)
+            if known and (named or re.fullmatch(r"\w*", "".join(names))):
                 for name in (name for name in names if name and names.count(name) > 1):
                     raise Error(f"two columns are called `{name}`", Span(source, *line.span()))
                 return Header(names, delimiter, line.end())
@@ -60,6 +68,23 @@ def rows_of(source: Source, header: Header) -> Iterator[tuple[list[str], Span]]:
     except csv.Error as problem:
         place = Span(source, *taken[0].span())
         raise Error(f"this row is not CSV: {problem}", place, "check its quotes") from None
+
+
+def blocks_of(source: Source, header: Header) -> Iterator[dict[str, Sequence[str]]]:
+    """The rows of `rows_of` as columns, a block at a time. It is many times quicker."""
+    text, start, width = source.text, header.end, len(header.names)
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        block, start = text[start:end].removesuffix("\n"), end
+        lines = block.split("\n")
+        if '"' in block or set(map(str.count, lines, repeat(header.delimiter))) != {width - 1}:
+            break
+        cells = block.replace("\n", header.delimiter).split(header.delimiter)
+        yield {name: cells[n::width] for n, name in enumerate(header.names)}
+        header = header._replace(end=end)
+    rows = ((cells + [""] * width)[:width] for cells, _ in rows_of(source, header))
+    while batch := list(islice(rows, 1 << 14)):
+        yield dict(zip(header.names, zip(*batch, strict=True), strict=True))
 
 
 def table_events(source: Source, header: Header) -> Iterator[Located]:

@@ -22,7 +22,11 @@ ROUNDS = int(os.environ.get("FUZZ", 250))
 BLOCK = re.compile(r"^```prolog\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [page.read_text(encoding="utf-8") for page in sorted(ROOT.glob("docs/*.md"))]
 SAMPLES = [text for page in PAGES for text in BLOCK.findall(page) if "use " not in text]
-SAMPLES += [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("tests/mistakes/*.tac"))]
+BALL = (ROOT / "tests/mistakes/shared/ball.tac").read_text(encoding="utf-8")
+SAMPLES += [
+    path.read_text(encoding="utf-8").replace('use "shared/ball.tac".', BALL)
+    for path in sorted(ROOT.glob("tests/mistakes/*.tac"))
+]
 ODD = [*"{}().,;:'\"%-_\n\t\\é\0", "/*", "*/", "..", "::", " ", "\n", "1e999", "0", "\x0c", "\x85"]
 
 

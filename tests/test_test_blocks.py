@@ -39,6 +39,7 @@ def failures(folder, kb, lines):
             BOILED
             + "expect started make_tea(_), not make_tea. 2 min. expect not started make_tea.",
         ),
+        (TEA, BOILED + "expect next pour(ann), not next boil."),
         (TEA, BOILED + "61: pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: failed pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: opponent pour(ann). expect not make_tea."),
@@ -67,6 +68,7 @@ def test_a_true_claim_passes(tmp_path, kb, lines):
         (LAWN, "expcet wet.", "did you mean `expect`"),
         (TEA, BOILED + "30: pour(ann). expect not make_tea.", "make_tea(ann) is found"),
         (TEA, BOILED + "30: pour(ann). expect make_tea(bob).", "make_tea(ann) is"),
+        (TEA, BOILED + "90: pour(ann). expect make_tea.", "kb.tac:5: it took 90 s"),
         (TEA, "0: boil(Ann). expect not make_tea.", "quote it: 'Ann'"),
         (TEA, "0: boil. expect not make_tea.", "takes 1 argument"),
         (TEA, "0: boil(ann) with 95. expect not make_tea.", "1 value for 0 fields"),

@@ -1,11 +1,13 @@
 """`why-not` names what is missing, or what stands in the way."""
 
+import json
 from random import Random
 
 import pytest
 
 import abduce
-from abduce.authoring import why_not
+from abduce.authoring import near_misses, why_not
+from abduce.cli import main
 
 
 def flat(reasons):
@@ -53,3 +55,105 @@ def test_there_are_reasons_exactly_when_there_is_no_explanation():
         reasons = why_not(kb, "p0")
         assert bool(reasons) != bool(kb.explain("p0"))
         assert all(reason.reasons for reason in reasons if reason.span)
+
+
+ACTIONS = """
+type cook = ann, bob.
+action a(P) { seen 1. background 0.01. }
+action b(P) { seen 1. background 0.01. }
+action c(P) { seen 1. background 0.01. }
+define rise(S) = S.end_x - S.x.
+"""
+
+
+def event(action, who, time, **fields):
+    return {"action": action, "args": [who], "time": time, "team": "us", **fields}
+
+
+A, B = event("a", "ann", 0, x=10, end_x=13), event("b", "ann", 6)
+
+
+@pytest.mark.parametrize(
+    ("body", "events", "kind", "place", "said"),
+    [
+        ("a(P). b(P) within 4 s.", [A, B], "time", "within 4 s", "it took 6 s"),
+        (
+            "g: a(P). b(P). where g.x > 1, rise(g) >= 5.",
+            [A, B],
+            "condition",
+            "where",
+            "`g.end_x - g.x >= 5` is false: it is 3 >= 5, with g.end_x = 13, g.x = 10",
+        ),
+        (
+            "g: repeat 1.. a(P). b(P). where g.count > 1.",
+            [A, B],
+            "condition",
+            "where",
+            "g.count = 1",
+        ),
+        (
+            "mirror x about 6. g: a(P). b(P). where g.x < 1.",
+            [A, B],
+            "condition",
+            "where",
+            "g.x = 2 (mirrored)",
+        ),
+        (
+            "a(P). b(P).",
+            [A, event("b", "bob", 1)],
+            "role",
+            "b(P)",
+            "P is ann, but the event has bob",
+        ),
+        ("roles P, Q. a(P). b(Q).", [A, B], "role", "b(Q)", "ann cannot be Q"),
+        ("a(P). b(_).", [event("a", "cy", 0), B], "role", "a(P)", "its type"),
+        ("a(P). b(P).", [A, B | {"success": False}], "failed", "b(P)", "the event failed"),
+        ("a(P). opponent b(_).", [A, B], "team", "opponent b", "the same team's"),
+        ("a(P). next b(P).", [A, event("b", "bob", 1), B], "between", "next b", "b(bob) came"),
+        (
+            "a(P). without c(_). b(P).",
+            [A, event("c", "bob", 1), B],
+            "between",
+            "without",
+            "event 2",
+        ),
+        ("a(P). without c(_) for 1 min.", [A, {"time": 40}], "time", "without", "20 s too soon"),
+        ("a(P). b(P).", [A, B | {"episode": 2}], "episode", "t", "begins at event 2"),
+        ("a(P). b(P). c(P).", [A, B], "unfinished", "c(P)", "no event for c(ann)"),
+        ("prior 0.0000001. a(P). b(P).", [A, B], "belief", "t", "raise its `prior`"),
+        (
+            "prior 0.01. a(P). b(P). } tactic u(P) { prior 0.5. a(P). b(P).",
+            [A, B],
+            "belief",
+            "t",
+            "u takes its events",
+        ),
+    ],
+)
+def test_a_near_miss_names_its_one_fault(body, events, kind, place, said):
+    kb = abduce.loads(f"{ACTIONS} tactic t(P: cook) {{ {body} }}")
+    found, (miss, *_) = near_misses(kb, "t", events)
+    (fault,) = miss.faults
+    assert (found, fault.kind) == ([], kind)
+    assert fault.span.text.startswith(place)
+    assert said in fault.message
+
+
+def test_the_nearest_come_first_and_what_is_found_is_no_miss(tmp_path, capsys):
+    (tmp_path / "kb.tac").write_text(ACTIONS + "tactic t(P) { a(P). b(P) within 4 s. }")
+    events = [
+        event(action, who, 100 * n + time, episode=n)
+        for n, (who, delay) in enumerate([("ann", 30), ("bob", 2), ("cy", 5)])
+        for action, time in (("a", 0), ("b", delay))
+    ]
+    (tmp_path / "day.jsonl").write_text("\n".join(map(json.dumps, events)))
+
+    def asked(*options):
+        paths = str(tmp_path / "kb.tac"), "t", str(tmp_path / "day.jsonl")
+        status = main(["why-not", *paths, "--json", *options])
+        answer = json.loads(capsys.readouterr().out)
+        return status, len(answer["found"]), [m["steps"][0]["action"] for m in answer["misses"]]
+
+    assert asked() == (0, 1, ["a(cy)", "a(ann)"])
+    assert asked("--at", "0:10") == (0, 0, ["a(ann)"])
+    assert asked("--at", "101") == (1, 1, [])

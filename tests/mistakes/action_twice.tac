@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 action shot(Player).
 %      ^ declared twice

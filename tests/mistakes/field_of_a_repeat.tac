@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic keep {
   passes: repeat 3..5 pass(_, _).

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic wide(A, B) {
   ball: pass(A, B).

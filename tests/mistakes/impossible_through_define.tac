@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic back(A, B) {
   ball: pass(A, B).

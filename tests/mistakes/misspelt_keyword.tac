@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactc solo(A) { shot(A). }
 %< did you mean `tactic`?

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic knock_about(A, B) {
 %      ^ never pays

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 phase link(A, B) { roles A, B. pass(A, B). }
 tactic solo(A) {

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic relay(A, B) {
   pass(A, B).

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic odd(A, B) {
   give: pass(A, B).

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 phase finish(P, Q) { pass(P, Q). shot(Q). }
 tactic assist(A, B) { pass(A, B). shot(B). }

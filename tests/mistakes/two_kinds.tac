@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic set_piece(A, B) {
   ball: pass(A, B).

@@ -1,4 +1,4 @@
-use soccer.actions.
+use "shared/ball.tac".
 
 tactic quick(A, B) {
   pass(A, B) within 4 s.

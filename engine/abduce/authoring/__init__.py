@@ -11,6 +11,7 @@ from abduce.authoring import testing
 from abduce.authoring.checking import Inspection
 from abduce.authoring.diagrams import proof_diagram, tactic_diagram
 from abduce.authoring.goals import Reason, why_not
+from abduce.authoring.misses import Miss, near_misses
 from abduce.authoring.problems import Problem
 from abduce.authoring.reading import script
 from abduce.authoring.testing import Outcome
@@ -20,11 +21,13 @@ from abduce.language.loader import locate
 from abduce.recognition.events import Record
 
 __all__ = [
+    "Miss",
     "Outcome",
     "Problem",
     "Reason",
     "Report",
     "check",
+    "near_misses",
     "proof_diagram",
     "run_tests",
     "tactic_diagram",

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from abduce.authoring.problems import Problem
+from abduce.language.formulas import conjuncts
 from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without, parts
 from abduce.logic.primes import primes
 from abduce.logic.rules import Rule
@@ -121,14 +122,8 @@ class _Likeness:
         steps = tuple(
             self._step(step) for written in group.steps for step in self._inlined(written)
         )
-        conjuncts = (
-            member
-            for formula, _, _ in group.conditions
-            for member in (
-                formula.args if isinstance(formula, Struct) and formula.name == "," else [formula]
-            )
-        )
-        return steps, frozenset(map(self._term, conjuncts)), group.before
+        tests = (part for condition in group.conditions for part in conjuncts(condition.formula))
+        return steps, frozenset(map(self._term, tests)), group.before
 
     def _inlined(self, step: Step) -> tuple[Step, ...]:
         """A phase that only names a run of actions is that run."""

@@ -10,13 +10,13 @@ from lark import Token, v_args
 from lark.tree import Meta
 
 from abduce.errors import Error, Span, plural, suggest
-from abduce.language.formulas import Formulas, computed, unquoted
+from abduce.language.formulas import Formulas, computed, conjuncts, unquoted
 from abduce.logic.arithmetic import compute
 from abduce.logic.rules import Literal
-from abduce.terms import COMPARISONS, Atom, Struct, Term, Var, args_of, plain, text, variables
+from abduce.terms import COMPARISONS, Atom, Struct, Term, Var, plain, text, variables
 
 MEASURES = ("belief", "count", "eu", "probability")
-KINDS = ("best", "started", *MEASURES)
+KINDS = ("best", "next", "started", *MEASURES)
 _MARKS: dict[str, dict[str, Any]] = {
     "failed": {"success": False},
     "doing": {"status": "doing"},
@@ -168,8 +168,7 @@ class ScriptBuilder(Formulas):
             return claims
         if first.kind not in (None, "best") or any(c.kind or not c.holds for c in claims[1:]):
             raise Error("`because` follows the atoms of one goal", span.at("because"))
-        several = isinstance(reasons, Struct) and reasons.name == ","
-        because = args_of(reasons) if several else () if reasons == "true" else (reasons,)
+        because = tuple(reason for reason in conjuncts(reasons) if reason != "true")
         return [first._replace(goal=tuple(c.goal[0] for c in claims), because=because, span=span)]
 
 

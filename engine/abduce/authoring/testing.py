@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from abduce.authoring.misses import FOUND, near_misses
 from abduce.authoring.scripts import Bound, Claim, Happening, Script
 from abduce.errors import Error, Span, suggest
 from abduce.knowledge_base import KnowledgeBase
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from abduce.recognition.hypotheses import Hypothesis
     from abduce.watcher import Recognizer
 
-FOUND = 0.5  # the belief at which `scan` lists an occurrence
 UNDER_WAY = 0.001  # below it, nearly every tactic is
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -42,7 +42,7 @@ def run(kb: KnowledgeBase, script: Script) -> Outcome:
         try:
             true, actual = so_far.judge(line)
             if true != line.holds:
-                failures.append(Error(actual, line.span))
+                failures.append(Error(actual, line.span, so_far.obstacle(line)))
         except Error as error:
             failures.append(Error(error.message, _in_file(error.span) or line.span, error.hint))
     return Outcome(script.name, script.span, tuple(failures))
@@ -145,9 +145,25 @@ class _Evidence:
         match claim.kind:
             case "started":
                 return self._started(atom)
+            case "next":
+                return self._next(atom)
             case None if claim.because is None and name_of(atom) in self._kb.tactics:
                 return self._found(atom)
         return self._explained(claim)
+
+    def obstacle(self, claim: Claim) -> str | None:
+        """What kept an expected tactic from being found."""
+        name = name_of(claim.goal[0])
+        if (
+            claim.kind
+            or claim.because is not None
+            or not claim.holds
+            or name not in self._kb.tactics
+        ):
+            return None
+        nearest = near_misses(self._kb, name, self._records, top=1).nearest
+        faults = (fault for miss in nearest for fault in miss.faults)
+        return "\n      ".join(f"{fault.span.place}: {fault.message}" for fault in faults) or None
 
     @cached_property
     def _records(self) -> list[dict[str, Any]]:
@@ -189,6 +205,8 @@ class _Evidence:
         best = next((h for h in self._finished if _fits(atom, h)), None)
         if best:
             found, belief = best.belief >= FOUND, f"a belief of {best.belief:.2g}"
+            unseen = ", ".join(step.action for step in best.steps if step.status == "assumed")
+            belief += f", by assuming {unseen}" * bool(unseen)
             return found, f"{_call(best)} {'is found, with' if found else 'has only'} {belief}"
         others = dict.fromkeys(_call(h) for h in self._finished if h.belief >= FOUND)
         return False, f"{text(atom)} is not found" + f", but {', '.join(others)} is" * bool(others)
@@ -201,6 +219,11 @@ class _Evidence:
                 f"{_call(hypothesis)} is under way, with a belief of {belief:.2g}",
             )
         return False, f"{text(atom)} is not under way"
+
+    def _next(self, atom: Atom) -> tuple[bool, str]:
+        for best in self._watcher.predict(top=1):
+            return _agree(atom, best.name, best.args), f"the likeliest next step is {best.action}"
+        return False, "no step is expected"
 
     def _measure(self, kind: str, atom: Atom) -> float:
         kb = self._kb

@@ -11,7 +11,7 @@ from lark.tree import Meta
 
 from abduce.errors import Error, Span, suggest
 from abduce.language.clauses import as_atom, plain_rules
-from abduce.language.formulas import Formulas, as_number, as_probability, computed
+from abduce.language.formulas import Formulas, as_number, as_probability, computed, conjuncts
 from abduce.language.syntax import (
     Action,
     Block,
@@ -37,9 +37,7 @@ from abduce.language.syntax import (
 from abduce.logic.rules import AspRule, Literal, Rule, Utility, probability
 from abduce.logic.theory import reachable
 from abduce.terms import (
-    Struct,
     Term,
-    args_of,
     variables,
 )
 
@@ -121,9 +119,7 @@ class Builder(Formulas):
         return [Action(as_atom(head, span), span, requires, effects, **settings)]
 
     def requires(self, meta: Meta, formula: Term) -> list[Literal]:
-        several = isinstance(formula, Struct) and formula.name == ","
-        states = args_of(formula) if several else [formula]
-        return [self.literal(state, self.span(meta)) for state in states]
+        return [self.literal(state, self.span(meta)) for state in conjuncts(formula)]
 
     def effect(self, meta: Meta, chance: Term | None, state: Term) -> Effect:
         span = self.span(meta)

@@ -194,3 +194,9 @@ def duration(seconds: float) -> str:
     """As an author would write it."""
     unit = next((u for u in ("h", "min") if seconds and not seconds % _SECONDS[u]), "s")
     return f"{round(seconds / _SECONDS[unit], 3):g} {unit}"
+
+
+def conjuncts(formula: Term) -> list[Term]:
+    if isinstance(formula, Struct) and formula.name == ",":
+        return [part for member in formula.args for part in conjuncts(member)]
+    return [formula]

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from os.path import isfile
 from typing import TYPE_CHECKING, Any
 
-from abduce.cli.options import Commands, add_json, add_observed
-from abduce.cli.output import ANSWERED, NO_ANSWER, emit, say
-from abduce.knowledge_base import load
+from abduce.cli.hypotheses import clock, described
+from abduce.cli.inputs import check_vocabulary, read_records
+from abduce.cli.options import Commands, add_json, add_observed, clock_time, positive
+from abduce.cli.output import ANSWERED, NO_ANSWER, emit, say, table
+from abduce.errors import Error, Span, plural
+from abduce.knowledge_base import KnowledgeBase, load
 
 if TYPE_CHECKING:
-    from abduce.authoring.goals import Reason
+    from abduce.authoring import Miss, Reason
 
 
 def declare(commands: Commands) -> None:
@@ -19,14 +23,89 @@ def declare(commands: Commands) -> None:
     meaning = "a tactic and a file of events, or atoms without an explanation"
     sub.add_argument("goal", nargs="+", metavar="GOAL", help=meaning)
     add_observed(sub)
+    sub.add_argument("--top", type=positive, default=3, metavar="K", help="misses (default 3)")
+    sub.add_argument("--at", type=clock_time, metavar="TIME", help="only at 754.5, or at 12:34.5")
+    sub.add_argument("--period", help="only in this period")
     add_json(sub)
 
 
 def why_not(options: Namespace) -> int:
     """Show a tactic's nearest misses in events, or why a goal has no explanation."""
-    from abduce.authoring import goals
+    kb, name = load(options.kb), options.goal[0].partition("(")[0]
+    if name in kb.library.definitions or (options.goal[1:] and isfile(options.goal[-1])):  # noqa: PTH113
+        return _of_tactic(kb, name, options)
+    if options.at is not None or options.period:
+        raise Error("--at and --period go with a tactic and its events")
+    return _of_goal(kb, options)
 
-    reasons = goals.why_not(load(options.kb), options.goal, options.observed)
+
+def _of_tactic(kb: KnowledgeBase, tactic: str, options: Namespace) -> int:
+    from abduce.authoring import near_misses
+
+    if len(options.goal) != 2 or options.observed or tactic != options.goal[0]:
+        hint = f"as in: abduce why-not {options.kb} {tactic} events.csv"
+        raise Error(
+            "a tactic goes by its bare name, with one file of events and no --observed", hint=hint
+        )
+    records = read_records(name := options.goal[1])
+    check_vocabulary(kb, records, name)
+    found, nearest = near_misses(
+        kb, tactic, records, top=options.top, at=options.at, period=options.period
+    )
+    if options.json:
+        misses = [
+            {
+                "steps": [step._asdict() for step in miss.steps],
+                "faults": [
+                    {"kind": f.kind, "message": f.message, **_place(f.span)} for f in miss.faults
+                ],
+            }
+            for miss in nearest
+        ]
+        emit({"found": [described(hypothesis) for hypothesis in found], "misses": misses})
+        return ANSWERED if nearest else NO_ANSWER
+    there = " there" * (options.at is not None or bool(options.period))
+    count = f"found {plural(len(found), 'time')}" if found else "not found"
+    say(f"{tactic} is {count}{there} in {name}.")
+    for miss in nearest:
+        say("", *_missed(miss))
+    if not nearest:
+        say("Nothing else comes near." if found else "No events come near it.")
+    return ANSWERED if nearest else NO_ANSWER
+
+
+def _missed(miss: Miss) -> Iterator[str]:
+    first = next((s.event for s in miss.steps if not s.event.get("inferred")), miss.steps[0].event)
+    team, period = first.get("team_name") or first.get("team"), first.get("period")
+    yield (
+        "A near miss"
+        + f" by {team}" * (team is not None)
+        + f" in period {period}" * (period is not None)
+    )
+    columns = {
+        "event>": [str(step.number) for step in miss.steps],
+        "time>": [clock(step.time) for step in miss.steps],
+        "action": [step.action for step in miss.steps],
+        "who": [_people(step.event) for step in miss.steps],
+        "as step": [step.step for step in miss.steps],
+    }
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    yield from table(list(filled), list(zip(*filled.values(), strict=True)), "  ")
+    for fault in miss.faults:
+        yield from (f"  {fault.span.place}: {fault.span.text[:200]}", f"    {fault.message}")
+
+
+def _people(event: Mapping[str, Any]) -> str:
+    named = (
+        name for field, name in event.items() if field.endswith("_name") and field != "team_name"
+    )
+    return ", ".join(map(str, filter(None, named)))
+
+
+def _of_goal(kb: KnowledgeBase, options: Namespace) -> int:
+    from abduce import authoring
+
+    reasons = authoring.why_not(kb, options.goal, options.observed)
     subject = ", ".join(options.goal)
     if options.json:
         emit({"reasons": [_described(reason) for reason in reasons]})
@@ -39,8 +118,11 @@ def why_not(options: Namespace) -> int:
 
 def _described(reason: Reason) -> dict[str, Any]:
     message, span, reasons = reason
-    place = {"rule": span.text, "file": span.source.name, "line": span.line} if span else {}
-    return {"message": message, **place, "reasons": [_described(inner) for inner in reasons]}
+    return {"message": message, **_place(span), "reasons": list(map(_described, reasons))}
+
+
+def _place(span: Span | None) -> dict[str, Any]:
+    return {"rule": span.text, "file": span.source.name, "line": span.line} if span else {}
 
 
 def _lines(reasons: Sequence[Reason], indent: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """`why-not` names what is missing, or what stands in the way."""
 
 import json
+import os
 from random import Random
 
 import pytest
@@ -132,11 +133,16 @@ A, B = event("a", "ann", 0, x=10, end_x=13), event("b", "ann", 6)
 )
 def test_a_near_miss_names_its_one_fault(body, events, kind, place, said):
     kb = abduce.loads(f"{ACTIONS} tactic t(P: cook) {{ {body} }}")
-    found, (miss, *_) = near_misses(kb, "t", events)
+    found, (miss, *_), _ = near_misses(kb, "t", events)
     (fault,) = miss.faults
     assert (found, fault.kind) == ([], kind)
     assert fault.span.text.startswith(place)
     assert said in fault.message
+
+
+def test_an_action_that_the_events_lack_is_named():
+    kb = abduce.loads(ACTIONS + "tactic t(P) { c(P). a(P). }")
+    assert near_misses(kb, "t", [A, B]).absent == ["c"]
 
 
 def test_the_nearest_come_first_and_what_is_found_is_no_miss(tmp_path, capsys):
@@ -157,3 +163,26 @@ def test_the_nearest_come_first_and_what_is_found_is_no_miss(tmp_path, capsys):
     assert asked() == (0, 1, ["a(cy)", "a(ann)"])
     assert asked("--at", "0:10") == (0, 0, ["a(ann)"])
     assert asked("--at", "101") == (1, 1, [])
+
+
+def test_whatever_the_tactic_and_events_a_miss_has_a_fault_and_is_no_occurrence():
+    forms = [
+        "a(P).", "b(Q) within 2 s.", "optional c(P).", "repeat 1.. a(_).", "next b(P).",
+        "either { a(Q). } or { c(Q). b(_). }", "any_order { a(P). c(Q). }", "without c(_).",
+        "without b(P) for 3 s.", "opponent attempt c(_).", "failed a(P).", "b(_) during g.",
+        "where rise(g) > 2 or not g.x < 3.", "mirror x about 2.",
+        "spans 2 episodes.", "roles P, Q.",
+    ]  # fmt: skip
+    for seed in range(int(os.environ.get("FUZZ", 60))):
+        random = Random(seed)
+        body = " ".join(random.sample(forms, 3))
+        kb = abduce.loads(f"{ACTIONS} tactic t(P, Q) {{ g: a(P). {body} }}")
+        events = [
+            event(random.choice("abc"), random.choice(["ann", "bob", None]), time, x=x, end_x=4)
+            | {"team": random.choice(["us", "us", "them"]), "success": x > 0, "episode": time // 9}
+            for time, x in enumerate(random.choices(range(6), k=14))
+        ]
+        found, nearest, _ = near_misses(kb, "t", events)
+        for miss in nearest:
+            assert miss.faults and all(fault.message for fault in miss.faults), body
+            assert miss.steps[0].number - 1 not in {h.first_event for h in found}, body

@@ -49,7 +49,7 @@ def _of_tactic(kb: KnowledgeBase, tactic: str, options: Namespace) -> int:
         )
     records = read_records(name := options.goal[1])
     check_vocabulary(kb, records, name)
-    found, nearest = near_misses(
+    found, nearest, absent = near_misses(
         kb, tactic, records, top=options.top, at=options.at, period=options.period
     )
     if options.json:
@@ -62,11 +62,13 @@ def _of_tactic(kb: KnowledgeBase, tactic: str, options: Namespace) -> int:
             }
             for miss in nearest
         ]
-        emit({"found": [described(hypothesis) for hypothesis in found], "misses": misses})
+        emit({"found": list(map(described, found)), "misses": misses, "absent": absent})
         return ANSWERED if nearest else NO_ANSWER
     there = " there" * (options.at is not None or bool(options.period))
     count = f"found {plural(len(found), 'time')}" if found else "not found"
     say(f"{tactic} is {count}{there} in {name}.")
+    if absent:
+        say(f"No event there has the action {' or '.join(absent)}.")
     for miss in nearest:
         say("", *_missed(miss))
     if not nearest:

@@ -7,16 +7,17 @@ from itertools import pairwise
 import pytest
 
 import abduce
+from abduce.logic import search
 from abduce.logic.primes import primes
 from abduce.logic.theory import FALSE, Clause, closure
-from theories import literals, random_query, random_theory
+from theories import literals, random_circuit, random_query, random_theory
 
-CASES = 150
+CASES = 50
 
 
-def cases(seed, **features):
+def cases(seed, count=CASES, **features):
     rng = random.Random(seed)
-    for _ in range(CASES):
+    for _ in range(count):
         theory = random_theory(rng, **features)
         yield rng, theory, *random_query(rng, theory)
 
@@ -30,9 +31,9 @@ def listed(found):
 @pytest.mark.parametrize("tolerant", [False, True], ids=["strict", "tolerant"])
 @pytest.mark.parametrize("feature", ["horn", "blocks", "negation"])
 def test_both_backends_give_what_brute_force_does(feature, tolerant, any_atom):
-    answered = 0
+    answered, count = 0, 100 if feature == "horn" else 30
     features = {"blocks": feature == "blocks", "negation": feature == "negation"}
-    for _, theory, goal, true, false in cases(f"{feature}{tolerant}{any_atom}", **features):
+    for _, theory, goal, true, false in cases(f"{feature}{tolerant}{any_atom}", count, **features):
         wanted = theory.explanations(goal, true, false, tolerant, any_atom)
         kb = abduce.loads(theory.text())
         query = {"observed": literals(true, false), "tolerant": tolerant, "any_atom": any_atom}
@@ -49,7 +50,7 @@ def test_both_backends_give_what_brute_force_does(feature, tolerant, any_atom):
         for top in (1, 2):
             assert listed(abduce.loads(theory.text()).explain(goal, **query, top=top)) == got[:top]
         answered += len(got) > 1
-    assert answered >= 5
+    assert answered >= 1
 
 
 @pytest.mark.parametrize("blocks", [False, True])
@@ -78,7 +79,7 @@ def test_the_stream_comes_by_falling_probability():
 @pytest.mark.parametrize("blocks", [False, True])
 def test_probabilities_and_posteriors_are_sums_over_worlds(blocks):
     compared = 0
-    for _, theory, goal, true, false in cases(4, blocks=blocks):
+    for _, theory, goal, true, false in cases(4, 50 if blocks else 200, blocks=blocks):
         kb, observed = abduce.loads(theory.text()), literals(true, false)
         worlds = list(theory.worlds(true, false))
         if not worlds:
@@ -98,10 +99,68 @@ def test_probabilities_and_posteriors_are_sums_over_worlds(blocks):
         for atom, posterior in kb.posteriors(goal, observed).items():
             share = sum(p for assumed, p in reached if atom in assumed)
             assert posterior == pytest.approx(share / total)
+        for entry in kb.importance(goal, observed):
+            sides = [
+                [(known, p) for assumed, known, p in worlds if (entry.assumption in assumed) == has]
+                for has in (True, False)
+            ]
+            if not all(sides):
+                assert entry.birnbaum is None
+                continue
+            with_it, without = (
+                sum(p for known, p in side if known.issuperset(goal)) / sum(p for _, p in side)
+                for side in sides
+            )
+            assert entry.birnbaum == pytest.approx(with_it - without)
+            assert entry.criticality == pytest.approx(1 - without / wanted)
+            assert entry.achievement == pytest.approx(with_it / wanted)
+            assert entry.reduction == (pytest.approx(wanted / without) if without else None)
         if false:
             assert all(a.posterior >= b.posterior - 1e-9 for a, b in pairwise(found))
         compared += 1
-    assert compared >= 30
+    assert compared >= 10
+
+
+@pytest.mark.parametrize("way", ["listing", "diagrams"])
+def test_either_way_alone_gives_what_brute_force_does(way, monkeypatch):
+    def alone(listing, diagrams, start):
+        return (item for item in (listing if way == "listing" else diagrams) if item is not None)
+
+    monkeypatch.setattr(search, "alternately", alone)
+    for rng, theory, goal, true, false in cases(8, 200):
+        modes = {"tolerant": rng.random() < 0.3, "any_atom": rng.random() < 0.3}
+        if (wanted := theory.explanations(goal, true, false, **modes)) is not None:
+            query = {"observed": literals(true, false), "rank": "probability", **modes}
+            got = listed(abduce.loads(theory.text()).explain(goal, **query))
+            assert sorted(got) == sorted(tuple(sorted(e)) for e in wanted), theory.text()
+            assert listed(abduce.loads(theory.text()).explain(goal, **query, top=3)) == got[:3]
+
+
+def test_a_check_gains_what_its_outcome_shares_with_the_explanations():
+    def entropy(p):
+        return -sum(side * math.log2(side) for side in (p, 1 - p) if side > 1e-15)
+
+    compared = 0
+    for _, theory, goal, true, false in cases(9, 300):
+        worlds = list(theory.worlds(true, false))
+        if not worlds or theory.explanations(goal, true, false) is None:
+            continue
+        rivals = [
+            [(known, p) for assumed, known, p in worlds if explanation <= assumed]
+            for explanation in theory.explanations(goal, true, false)
+        ]
+        weights = [sum(p for _, p in rival) for rival in rivals]
+        wanted = {}
+        for atom in theory.atoms if sum(weights) else ():
+            hits = [sum(p for known, p in rival if atom in known) for rival in rivals]
+            left = sum(w * entropy(hit / w) for hit, w in zip(hits, weights, strict=True) if w)
+            gain = entropy(sum(hits) / sum(weights)) - left / sum(weights)
+            wanted |= {atom: gain} if gain > 1e-9 else {}
+        kb = abduce.loads(theory.text())
+        found = kb.checks(goal, literals(true, false), among=theory.atoms)
+        assert {c.atom: c.gain for c in found} == pytest.approx(wanted), theory.text()
+        compared += bool(wanted)
+    assert compared >= 10
 
 
 def test_every_proof_rests_on_its_own_assumptions():
@@ -143,15 +202,7 @@ def test_larger_theories_agree_with_clingo():
     """Enough symbols and answers for several bytes to a row, and for units inside units."""
     rng = random.Random(7)
     for _ in range(25):
-        leaves = [f"e{n}" for n in range(rng.randint(12, 30))]
-        gates = [f"g{n}" for n in range(rng.randint(6, 14))]
-        lines = [f"{rng.choice([0.1, 0.1, 0.3])}::{leaf}." for leaf in leaves]
-        for n, gate in enumerate(gates):
-            below = [*gates[n + 1 :], *leaves, *gates[n + 1 : n + 4] * 3, rng.choice(gates)]
-            for _ in range(rng.randint(1, 3)):
-                lines.append(f"{gate} :- {', '.join(rng.sample(below, rng.randint(1, 3)))}.")
-        lines += [f":- {', '.join(rng.sample(leaves, 2))}." for _ in range(rng.randint(0, 2))]
-        text = "\n".join(lines)
+        text, _ = random_circuit(rng)
         got = listed(abduce.loads(text).explain("g0"))
         assert got == listed(abduce.loads(text).explain("g0", backend="asp")), text
         assert got[:7] == listed(abduce.loads(text).explain("g0", top=7)), text

@@ -1,6 +1,8 @@
 """The logic layer, one promise at a time."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -310,3 +312,80 @@ def test_probability_counts_the_worlds_that_a_block_allows(block):
 def test_a_block_that_counts_needs_no_list_of_what_it_allows():
     kb = abduce.loads("0.5::f(1..60). asp { :- not 20 { f(X) } 20. }")
     assert kb.probability("f(1)", budget=abduce.Budget(size=100_000)) == pytest.approx(1 / 3)
+
+
+def test_deep_diagrams_overflow_no_stack():
+    steps = "".join(f"0.5::a{n + 1}. pair :- a{n}, a{n + 1}. " for n in range(1200))
+    kb = abduce.loads(f"0.5::a0. ends :- a0, a1200. {steps}")
+    assert kb.count(["pair", "ends"]) == 1198
+    golden = (1 + 5**0.5) / 2  # Fibonacci numbers count the rows that have no pair.
+    assert kb.probability("ends", ["not pair"]) == pytest.approx(golden**-4)
+
+
+def test_a_network_is_weighed_without_unrolling_its_cycles():
+    links = [(n, n + step) for n in range(40) for step in (1, 2)]
+    kb = abduce.loads(
+        "".join(f"0.5::up({a}, {b}). " for a, b in links)
+        + "at(0). at(Y) :- at(X), up(X, Y). at(X) :- at(Y), up(X, Y)."
+    )
+    budget = abduce.Budget(size=50_000)
+    assert 0 < kb.probability("at(40)", budget=budget) < kb.probability("at(4)", budget=budget)
+    assert kb.count("at(40)", budget=budget) > 10**9
+
+
+def test_a_rare_event_keeps_its_digits():
+    kb = abduce.loads("1e-30::a. 1e-25::b. 0.5::c. g :- a. g :- b, c.")
+    assert kb.probability("g") == pytest.approx(1e-30 + 0.5e-25, rel=1e-12, abs=0)
+    assert kb.posteriors("g")["a"] == pytest.approx(1e-30 / (1e-30 + 0.5e-25), rel=1e-12, abs=0)
+
+
+def test_the_best_by_posterior_stop_among_billions_of_ties():
+    found = abduce.loads(pairs(40)).explain("goal", ["not a0"], top=3)
+    assert found.complete
+    assert all("b0" in e.assumptions for e in found)
+
+
+def test_a_coin_toss_is_no_check_and_a_cost_counts():
+    text = """
+        0.1::fuse. 0.1::bulb. 0.5::coin. dark :- fuse. dark :- bulb.
+        radio_off :- fuse.  0.6::smell :- fuse.  lucky :- coin, dark.
+    """
+    found = [check.atom for check in abduce.loads(text).checks("dark")]
+    assert found == ["bulb", "fuse", "radio_off", "smell"]
+    priced = abduce.loads(text + "observable(smell). observable(fuse, 10).").checks("dark")
+    assert [(check.atom, check.cost) for check in priced] == [("smell", 1), ("fuse", 10)]
+    assert not abduce.loads(text).checks("dark", ["not radio_off"])
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("n(0). n(X + 1) :- n(X). s(3) :- n(3).", {}),
+        ("s(T) :- t(T), s(T - 1).", {"any_atom": True}),
+    ],
+)
+def test_a_rule_that_steps_for_ever_is_refused_before_it_runs(text, options):
+    with pytest.raises(abduce.CutShort, match="would ground for ever"):
+        abduce.loads(text).explain("s(3)", **options)
+
+
+def test_a_rule_that_would_step_for_ever_is_harmless_if_it_never_fires():
+    assert explained("n(X + 1) :- n(X). g :- n(3). g.", "g") == [()]
+
+
+def answers(kb, seed):
+    rng = Random(seed)
+    observed = [f"not f{rng.randrange(30)}"]
+    best = [(e.assumptions, round(e.posterior, 12)) for e in kb.explain("goal", observed, top=2)]
+    return best, kb.count("goal", observed), round(kb.probability("goal", observed), 12)
+
+
+def test_threads_can_share_a_knowledge_base_and_a_used_one_pickles():
+    seeds = [0, 1, 0, 2, 1, 0]
+    wanted = {seed: answers(abduce.loads(tangle(1)), seed) for seed in {*seeds}}
+    kb = abduce.loads(tangle(1))
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(partial(answers, kb), seeds)) == [wanted[seed] for seed in seeds]
+    assert answers(pickle.loads(pickle.dumps(kb)), 2) == wanted[2]
+    (best,) = kb.explain("goal", top=1)
+    assert best.posterior == pickle.loads(pickle.dumps(best)).posterior

@@ -132,3 +132,16 @@ def random_query(rng, theory):
 
 def literals(true, false):
     return [*true, *(f"not {atom}" for atom in false)]
+
+
+def random_circuit(rng, events=(12, 30), gates=(6, 14)):
+    """Too large for brute force: trees of gates, with some sharing, cycles and constraints."""
+    leaves = [f"e{n}" for n in range(rng.randint(*events))]
+    inner = [f"g{n}" for n in range(rng.randint(*gates))]
+    lines = [f"{rng.choice([0.1, 0.1, 0.3])}::{leaf}." for leaf in leaves]
+    for n, gate in enumerate(inner):
+        below = [*inner[n + 1 :], *leaves, *inner[n + 1 : n + 4] * 3, rng.choice(inner)]
+        for _ in range(rng.randint(1, 3)):
+            lines.append(f"{gate} :- {', '.join(rng.sample(below, rng.randint(1, 3)))}.")
+    lines += [f":- {', '.join(rng.sample(leaves, 2))}." for _ in range(rng.randint(0, 2))]
+    return "\n".join(lines), [*leaves, *inner]

@@ -14,10 +14,13 @@ from abduce.language.checks import check_call
 from abduce.language.parser import parse_literal
 from abduce.language.syntax import Library
 from abduce.logic.budget import Budget, Meter
+from abduce.logic.checks import Check
+from abduce.logic.compilation import Stored
 from abduce.logic.directives import queries
 from abduce.logic.explanations import Explanation, Ranking, check_top
 from abduce.logic.reasoner import RANKS, Query, Reasoner
 from abduce.logic.rules import Literal
+from abduce.logic.weighing import Importance
 from abduce.terms import Atom, Var, name_of, renamed, signature, text, variables
 
 if TYPE_CHECKING:
@@ -31,12 +34,44 @@ if TYPE_CHECKING:
 
 Atoms: TypeAlias = str | Iterable[str]
 BACKENDS = ("generator", "asp")
+COMPILED = ".tacc"
 _DEFAULT = Budget()
 
 
 def load(target: str | PathLike[str]) -> KnowledgeBase:
-    """Load a .tac file, a folder of them, a bundled library (`soccer`) or one of its modules."""
+    """Load a .tac or .tacc file, a folder, a bundled library (`soccer`) or one of its modules."""
+    if Path(target).suffix.lower() == COMPILED:
+        from abduce import compiled
+
+        return KnowledgeBase(*compiled.read(Path(target)))
     return KnowledgeBase(loader.load(target if isinstance(target, str) else Path(target)))
+
+
+def compile(
+    target: str | PathLike[str],
+    output: str | PathLike[str],
+    goals: Atoms = (),
+    *,
+    budget: Budget = _DEFAULT,
+) -> dict[str, int | None]:
+    """Write a .tacc file with these goals solved, and give how many explanations each has.
+
+    With no goals, they are the `query` atoms, or else those that no rule reads. A count is None
+    where `asp` blocks have the last word.
+    """
+    from abduce import compiled
+    from abduce.logic.solving import solve
+
+    if Path(output).suffix.lower() != COMPILED:
+        raise Error(f"a compiled file's name must end in {COMPILED}, and {output} does not")
+    if Path(target).suffix.lower() == COMPILED:
+        raise Error(f"{target} is compiled already", hint="compile its source")
+    origin = compiled.Origin(target if isinstance(target, str) else Path(target))
+    kb, named = KnowledgeBase(origin.library()), _parsed(goals, "goal")
+    atoms = [atom for goal in named if not kb._tactic([goal]) for atom in kb._goal([goal])]
+    stored, counts = solve(kb.reasoner, atoms, Meter(budget))
+    compiled.write(Path(output), origin, kb.library.program, stored)
+    return counts
 
 
 def loads(text: str) -> KnowledgeBase:
@@ -49,9 +84,9 @@ def loads(text: str) -> KnowledgeBase:
 class KnowledgeBase:
     """Atoms are given as text: `"wet"`, `"pass(7, 9)"`, `"not alarm"`."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, stored: Stored | None = None) -> None:
         self.library = library
-        self.reasoner = Reasoner(library.program)
+        self.reasoner = Reasoner(library.program, stored)
         if library.definitions:
             _ = self.planner  # Mistakes in tactics should show when the file is loaded.
 
@@ -140,9 +175,7 @@ class KnowledgeBase:
         """P(goal | observed, no constraint violated), exactly."""
         return self.reasoner.weighing(self._query(goal, observed), budget).goal_probability()
 
-    def probabilities(
-        self, observed: Atoms = (), *, budget: Budget = _DEFAULT
-    ) -> dict[str, float]:
+    def probabilities(self, observed: Atoms = (), *, budget: Budget = _DEFAULT) -> dict[str, float]:
         """The probability of each atom that a `query` statement names."""
         asked = queries(self.library.program, self.reasoner.theory(Meter(budget)))
         evidence = self._observed(_parsed(observed, "observed"))
@@ -156,6 +189,29 @@ class KnowledgeBase:
     ) -> dict[str, float]:
         """P(assumption | goal, observed) for each assumption that bears on them, highest first."""
         return self.reasoner.weighing(self._query(goal, observed), budget).posteriors()
+
+    def importance(
+        self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT
+    ) -> Ranking[Importance]:
+        """What each assumption that bears on them means for the goal, most critical first."""
+        weighing = self.reasoner.weighing(self._query(goal, observed), budget)
+        return Ranking(tuple(weighing.importance()))
+
+    def checks(
+        self,
+        goal: Atoms,
+        observed: Atoms = (),
+        *,
+        among: Atoms = (),
+        rivals: int = 50,
+        budget: Budget = _DEFAULT,
+    ) -> Ranking[Check]:
+        """What to check next: the atoms that best tell the `rivals` best explanations apart."""
+        check_top(rivals, "rivals")
+        atoms = _positive(_parsed(among, "among"), "among")
+        for atom in atoms:
+            self._check_ground(atom)
+        return self.reasoner.checks(self._query(goal, observed), atoms, rivals, budget)
 
     def evaluate(
         self,

@@ -6,10 +6,9 @@ observed of a variable, or of anything inside a unit, changes only weights and n
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import prod
 from typing import NamedTuple
 
 from abduce.logic.budget import Meter
@@ -18,7 +17,7 @@ from abduce.logic.families import Families
 from abduce.logic.nodes import ENDS, Node
 from abduce.logic.question import Question
 from abduce.logic.race import race
-from abduce.logic.reduction import Unit, contracted
+from abduce.logic.reduction import Reduced, Unit, conditioned, contracted
 from abduce.logic.theory import (
     FALSE,
     FREE,
@@ -28,6 +27,7 @@ from abduce.logic.theory import (
     below,
     by_head,
     closure,
+    needed,
     reachable,
 )
 from abduce.logic.turns import Turns, Work
@@ -46,10 +46,21 @@ class Scope(NamedTuple):
     facts: frozenset[str] = frozenset()  # that hold without a cause
     counting: bool = False  # priors play no part, so every assumption is a variable of its own
 
+    @classmethod
+    def explaining(cls, question: Question) -> Scope:
+        goal, facts = question.goal, frozenset(question.observed)
+        return cls(goal, false=question.forbidden, apart=goal, facts=facts, counting=True)
+
     @property
     def named(self) -> list[str]:
         symbols = *self.goal, *self.true, *self.false, *self.watched, *self.apart, FALSE
         return list(dict.fromkeys(symbols))
+
+
+class Solutions(NamedTuple):
+    reduced: Reduced  # its leaves are the family's variables, in order
+    families: Families
+    family: int
 
 
 @dataclass(eq=False)
@@ -59,14 +70,13 @@ class Compilation:
     facts: frozenset[str]
     weighs: bool  # its diagrams give probabilities
     counts: bool  # its diagrams give explanations
-    nodes: Sequence[Node]
+    nodes: Iterable[Node]
     priors: Sequence[float | None]  # None for the chances that are `variables`
     variables: Mapping[str, int]  # the chance of each unit or assumption that has one to itself
     units: Mapping[str, Unit]
     holds: Mapping[str, int]
     assumed: Mapping[str, int]  # where assumptions outside units are themselves true
-    families: Sequence[Node] = ENDS
-    minimal: Sequence[int] = (0, 1)  # the family of each of the first nodes
+    families: Iterable[Node] = ENDS
     solutions: Mapping[str, int] = field(default_factory=dict)  # each goal's explanations
 
     @cached_property
@@ -97,48 +107,70 @@ class Compilation:
             *map(self.holds.__getitem__, members)
         )
 
+    def solved(self, scope: Scope, meter: Meter) -> Solutions | None:
+        """The stored explanations, if the observations only strike some out or shorten them."""
+        reduced, granted = self._observed(scope)
+        barred = not self.weighted.issuperset(scope.false)
+        if granted or barred or scope.goal[1:] or scope.goal[0] not in self.solutions:
+            return None
+        family = self.solutions[scope.goal[0]]
+        return Solutions(reduced, Families(meter, self.families), family)
+
     def count(self, scope: Scope, meter: Meter) -> Work[int]:
         """How many explanations the goal has."""
-        ways: dict[str, int | None] = dict.fromkeys(self.weighted | self.variables.keys(), 1)
-        seen = dict.fromkeys(scope.false, 0) | dict.fromkeys(scope.facts)  # None: it holds already
-        seen = {symbol: value for symbol, value in seen.items() if symbol in self.weighted}
-        ways |= seen
-        for name, (together, parts) in self.units.items():
-            left = [way for part in parts if (way := ways[part]) is not None]
-            settled = not left if together else len(left) < len(parts)
-            ways[name] = None if settled else seen.get(name, (prod if together else sum)(left))
-        weights = [0] * len(self.priors)
-        for symbol, chance in self.variables.items():
-            weights[chance] = ways[symbol] or 0
-        granted = {chance for symbol, chance in self.variables.items() if ways[symbol] is None}
-        barred = [s for s in scope.false if s not in self.weighted]
+        if not (found := self.solved(scope, meter)):
+            reduced, granted = self._observed(scope)
+            diagrams = self.diagrams(meter)
+            barred = {FALSE, *scope.false} - self.weighted
+            goal = diagrams.granted(self.joined(diagrams, scope.goal, True), granted)
+            broken = diagrams.granted(self.joined(diagrams, barred, False), granted)
+            families = Families(turns := Turns(meter))
+            family = yield from turns.taking(lambda: families.explanations(diagrams, goal, broken))
+            found = Solutions(reduced, families, family)
+        return found.families.counts(found.family, found.reduced.ways())[found.family]
 
-        turns = Turns(meter)
-        families = Families(turns, self.families, self.minimal)
-        if not (granted or barred or scope.goal[1:]) and scope.goal[0] in self.solutions:
-            family = self.solutions[scope.goal[0]]
-            return families.counts(family, weights)[family]
-        diagrams = self.diagrams(meter)
-        goal = diagrams.granted(self.joined(diagrams, scope.goal, True), granted)
-        broken = diagrams.granted(self.joined(diagrams, [FALSE, *barred], False), granted)
-        diagrams.meter = turns
-        family = yield from turns.taking(lambda: families.explanations(diagrams, goal, broken))
-        return families.counts(family, weights)[family]
+    def _observed(self, scope: Scope) -> tuple[Reduced, set[int]]:
+        """The units as the observations leave them, and the variables that hold already."""
+        sure = set(scope.facts & self.weighted)
+        units = {symbol: Unit(False, ()) for symbol in scope.false if symbol in self.weighted}
+        for name, (together, parts) in self.units.items():
+            left = tuple([part for part in parts if part not in sure]) if sure else parts
+            if not left or (len(left) < len(parts) and not together):
+                sure.add(name)
+            units.setdefault(name, Unit(together, left))
+        leaves = sorted(self.variables, key=self.variables.__getitem__)
+        singles = {s: s for s in self.weighted.union(leaves) - units.keys()}
+        granted = {self.variables[symbol] for symbol in sure & self.variables.keys()}
+        return Reduced({}, leaves, singles, units), granted
+
+
+class Stored(NamedTuple):
+    """What a compiled file brings."""
+
+    theory: Theory
+    compilations: tuple[Compilation, ...]
 
 
 class Compilations:
     """Those that a file brought, and the last few that queries needed."""
 
-    def __init__(self) -> None:
-        self.stored: tuple[tuple[Theory, Compilation], ...] = ()
+    def __init__(self, stored: Stored | None) -> None:
+        self.stored = stored
         self._recent: tuple[tuple[Theory, Compilation], ...] = ()
 
     def find(self, question: Question, scope: Scope) -> Compilation | None:
+        stored = [(self.stored.theory, c) for c in self.stored.compilations] if self.stored else []
         if question.assumptions is question.theory.assumptions:
-            for theory, compilation in (*self.stored, *self._recent):
+            for theory, compilation in (*stored, *self._recent):
                 if theory is question.theory and compilation.covers(scope):
                     return compilation
         return None
+
+    def solved(self, question: Question, meter: Meter) -> Solutions | None:
+        if not self.stored or question.tolerant:
+            return None
+        found = self.find(question, scope := Scope.explaining(question))
+        return found.solved(scope, meter) if found else None
 
     def covering(self, question: Question, scope: Scope, meter: Meter) -> Work[Compilation]:
         if found := self.find(question, scope):
@@ -167,11 +199,7 @@ def compiled(
     known = closure(clauses, scope.facts) if scope.facts else theory.facts
     own = {symbol: assumptions[symbol] for symbol in reach if symbol in assumptions}
     possible = set(closure(clauses, [*own, *scope.facts]))
-    clauses = [
-        Clause(head, tuple([s for s in body if s not in known]))
-        for head, body, _ in clauses
-        if head not in known and head not in body and possible.issuperset(body)
-    ]
+    clauses = [c for c in conditioned(clauses, known) if possible.issuperset(c.body)]
     settled = {s: ALWAYS if s in known else NEVER for s in reach if s in known or s not in possible}
 
     tied = {symbol for group in theory.exclusive for symbol in group}
@@ -180,7 +208,7 @@ def compiled(
     leaves = own.keys() - fixed - settled.keys() - apart
     pure = (own.keys() - fixed) - theory.by_head.keys()
     gates = [s for s in named if s not in settled and (s not in pure or s in apart)]
-    index, units = contracted(_live(clauses, gates), gates, leaves, own.keys() - leaves)
+    index, units = contracted(needed(by_head(clauses), gates), gates, leaves, own.keys() - leaves)
 
     queried = [
         s for s in (*scope.goal, *scope.true) if s not in pure or (scope.counting and s in apart)
@@ -214,8 +242,3 @@ def compiled(
         holds={s: assumed[s] for s in free if s in units or s in pure} | holds | settled,
         assumed=assumed,
     )
-
-
-def _live(clauses: Collection[Clause], roots: Iterable[str]) -> list[Clause]:
-    index = by_head(clauses)
-    return [clause for head in reachable(roots, below(index)) for clause in index.get(head, ())]

@@ -18,6 +18,11 @@ OBSERVABLE = frozenset({("observable", 1), ("observable", 2)})
 DIRECTIVES = QUERY | EVIDENCE | OBSERVABLE
 
 
+def is_plain(atom: Atom | None) -> bool:
+    """Whether it is the author's, and about the world."""
+    return atom is not None and signature(atom) not in DIRECTIVES | {("utility", 2)}
+
+
 def queries(program: Program, theory: Theory) -> list[Atom]:
     return [atom for atom, _, _ in _stated(program, theory, QUERY)]
 

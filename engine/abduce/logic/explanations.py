@@ -40,9 +40,9 @@ class Ranking(Sequence[T]):
         return self
 
 
-def check_top(top: int | None) -> None:
+def check_top(top: int | None, name: str = "top") -> None:
     if top is not None and not (isinstance(top, int) and top > 0):
-        raise Error(f"`top` must be a whole number above 0, not {top!r}")
+        raise Error(f"`{name}` must be a whole number above 0, not {top!r}")
 
 
 class Account(Protocol):

@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from typing import Any, TypeVar
 
 from abduce.logic.budget import Meter
-from abduce.logic.diagrams import Diagrams
+from abduce.logic.diagrams import ALWAYS, NEVER, Diagrams
 from abduce.logic.nodes import ENDS, Node, Nodes, TooDeep, unwinding
 
 NO_SET, EMPTY_SET = 0, 1
@@ -22,11 +22,9 @@ T = TypeVar("T")
 class Families(Nodes):
     """The minimal sets of the diagrams in one table."""
 
-    def __init__(
-        self, meter: Meter, nodes: Iterable[Node] = ENDS, minimal: Iterable[int] = (0, 1)
-    ) -> None:
+    def __init__(self, meter: Meter, nodes: Iterable[Node] = ENDS) -> None:
         super().__init__(meter, nodes)
-        self.known = dict(enumerate(minimal))  # the family of each diagram met so far
+        self._minimal = {NEVER: NO_SET, ALWAYS: EMPTY_SET}
         self._done: dict[int, int] = {}
 
     def explanations(self, diagrams: Diagrams, goal: int, broken: int) -> int:
@@ -40,7 +38,7 @@ class Families(Nodes):
         In a monotone diagram, a minimal set of the high child that satisfies the low child is
         minimal there too. So a plain difference does the work of a test for supersets.
         """
-        known = self.known
+        known = self._minimal
         for number in diagrams.beneath(diagram, known=known):
             variable, low, high = diagrams.nodes[number]
             needing = unwinding(self._without, known[high], known[low])

@@ -44,7 +44,6 @@ class Generator:
         self._to_false = Chain(self._index, [FALSE], number)
         self._nogoods: list[list[int]] = []
         self._cleared: set[int] = {0}
-        self.waiting: list[tuple[int, int]] = []  # found, but not yet known to be next best
 
     def _row(self, symbols: Iterable[str]) -> int:
         return sum(1 << self._number[symbol] for symbol in symbols)
@@ -62,13 +61,17 @@ class Generator:
                 ended = answers and not self._derived_leaves
                 stack += [body for body in fresh if body > self._leaves] if ended else fresh
 
-    def best_first(self, costs: Mapping[str, int]) -> Iterator[tuple[int, int] | None]:
-        """Every explanation once, with its cost, cheapest first. None marks the end of a round."""
+    def best_first(
+        self, costs: Mapping[str, int], answers: list[tuple[int, int]]
+    ) -> Iterator[tuple[int, int] | None]:
+        """Every explanation once, with its cost, cheapest first. None marks the end of a round.
+
+        Those found, but not yet known to be next, wait in `answers`.
+        """
         weights = [costs.get(symbol, 0) for symbol in self.symbols]
         bound = self._lower_bound(weights)
         seen = {0}
         bodies = [(0, self._row([GOAL]))]
-        answers = self.waiting
         while bodies:
             # Wider rounds share the cost of a sweep, and waste at most a part of the work.
             width = min(len(bodies), _BATCH // 8, 16 + len(seen) // 8)

@@ -6,6 +6,7 @@ only atoms that no assumption affects, so it is settled here and leaves no trace
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from abduce.errors import CutShort, Error, Span
@@ -22,6 +23,7 @@ from abduce.terms import (
     Var,
     args_of,
     rename,
+    renamed,
     signature,
     subterms,
     variables,
@@ -45,15 +47,22 @@ def instances(
     demand = Demand(program, any_atom)
     given = [*facts, *(demand.need(atom) for atom in wanted if demand.is_open(atom))]
     writer = _Writer(program, given)
-    reported = {}
+    reported, traps = {}, []
     for number, rule in enumerate(program.rules):
         if rule.ground and not rule.counts:
             writer.rule(rule)
+        elif stepped := _endless(rule):
+            traps.append((rule, stepped.name, "it derives"))
         else:
             rule = rule._replace(body=demand.guarded(rule))
             reported[number] = writer.rule(rule, f"i{number}")
     for helper in demand.helpers():
-        writer.rule(helper)
+        if stepped := _endless(helper):
+            why = "every atom may be assumed, so " * any_atom
+            traps.append((helper, stepped.name, f"{why}it looks for causes of"))
+        else:
+            writer.rule(helper)
+    sprung = [writer.rule(rule._replace(head=None), f"t{n}") for n, (rule, *_) in enumerate(traps)]
 
     grounder = Grounder(writer.functions, meter)
     try:
@@ -63,6 +72,11 @@ def instances(
             raise
         busiest = max(reported, key=lambda n: grounder.count(f"i{n}", reported[n][1]))
         raise CutShort(error.message, program.rules[busiest].span, error.hint) from None
+    for n, (rule, name, why) in enumerate(traps):
+        if any(grounder.instances(f"t{n}", sprung[n][1])):
+            message = f"this rule would ground for ever: {why} one `{name}` after another"
+            hint = f"give it a bound in the body, such as `{name} > 0` or `{name} < 100`"
+            raise CutShort(message, rule.span, hint)
     for number, (names, arity) in reported.items():
         rule = program.rules[number]
         for values, certain in () if rule.ground else grounder.instances(f"i{number}", arity):
@@ -72,6 +86,23 @@ def instances(
                 hint = "say what may hold with `abducible`, and what may not with a constraint"
                 raise Error("this `not` depends on its own conclusion", rule.span.at("not"), hint)
             yield number, tuple(zip(names, values, strict=False))
+
+
+def _endless(rule: Rule) -> Var | None:
+    """The variable that a rule such as `n(X + 1) :- n(X).` steps for ever if it fires at all.
+
+    Other runaways are stopped by the size budget, which takes seconds.
+    """
+    if not (isinstance(rule.head, Struct) and rule.tests):
+        return None
+    uses = Counter(t for t in subterms(*rule.atoms(), *rule.tests) if isinstance(t, Var))
+    for test in rule.tests:
+        match test:
+            case Struct("=", (Var() as new, Struct("+" | "-", (Var() as old, int(step))))) if step:
+                feeds = new in rule.head.args and renamed(rule.head, {new: old}) in rule.body
+                if feeds and uses[old] == uses[new] == 2:
+                    return old
+    return None
 
 
 class _Writer:

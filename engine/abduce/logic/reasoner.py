@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import repeat
 from operator import itemgetter
+from typing import Any
 
 from abduce.errors import CutShort
 from abduce.logic import directives
 from abduce.logic.budget import Budget, Meter
-from abduce.logic.compilation import Compilations, Scope
+from abduce.logic.checks import Check, splitting
+from abduce.logic.compilation import Compilations, Scope, Solutions, Stored
 from abduce.logic.demand import Demand
 from abduce.logic.explanations import Explanation, Ranking
 from abduce.logic.generator import Refuter
@@ -23,8 +25,10 @@ from abduce.logic.rules import AspRule, Literal, Program
 from abduce.logic.search import Found, Search
 from abduce.logic.theory import FALSE, Assumption, Theory, closure
 from abduce.logic.turns import alternately
-from abduce.logic.weighing import Weighing
+from abduce.logic.weighing import Weighing, rounded
 from abduce.terms import Atom, matches, signature, text
+
+_STREAMED = 100  # how much of the size budget each explanation that was passed over has used
 
 # Orders that the search cannot produce by itself, as keys. Ties keep the order of probability.
 RANKS: dict[str, Callable[[Explanation], float]] = {
@@ -48,7 +52,11 @@ class Query:
 
 
 def solver_for(
-    question: Question, blocks: Sequence[AspRule], backend: str, meter: Meter
+    question: Question,
+    blocks: Sequence[AspRule],
+    backend: str,
+    meter: Meter,
+    stored: Solutions | None = None,
 ) -> Callable[[int | None], Found]:
     """A function from `top` to that many best answers. An inconsistent question is an error."""
     refute = _consistent(question, blocks, meter)
@@ -57,7 +65,7 @@ def solver_for(
 
         every = cache(Translation(question, blocks, meter).answers)
         return lambda top: (every()[0][:top], every()[1])
-    search = Search(question, meter, refute)
+    search = Search(question, meter, refute, None if refute else stored)
     return lambda top: search.all() if top is None else search.best(top)
 
 
@@ -80,12 +88,13 @@ def _consistent(question: Question, blocks: Sequence[AspRule], meter: Meter) -> 
 
 
 class Reasoner:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, stored: Stored | None = None) -> None:
         self.program = program
-        self._on_demand = not program.ground and bool(Demand(program, everything=False))
+        self.plain = stored.theory if stored else None  # the theory that most queries share
+        self._demand = None if program.ground else Demand(program, everything=False)
         self._theories: Memo[Theory] = Memo(32)
         self._answers: Memo[tuple[int | None, Ranking[Explanation]]] = Memo(64)
-        self.compilations = Compilations()
+        self.compilations = Compilations(stored)
 
     def theory(
         self,
@@ -95,21 +104,28 @@ class Reasoner:
         any_atom: bool = False,
         tolerant: bool = False,
     ) -> Theory:
-        program = self.program
-        if program.ground:
-            return self._theories.recall((), lambda: ground(program, meter))
+        program, demand = self.program, self._demand
+        if demand is None:
+            return self._plain(meter)
         facts = frozenset(atom for atom in facts if signature(atom) in program.predicates)
-        if not (any_atom or self._on_demand):
-            # What is possible anyway grounds nothing new, so most queries share one theory.
-            plain = self._theories.recall((), lambda: ground(program, meter))
+        wanted = frozenset(atom for atom in wanted if signature(atom) in program.predicates)
+        if not (any_atom or any(map(demand.is_open, facts | wanted))):
+            # What is possible anyway grounds nothing new.
+            plain, wanted = self._plain(meter), frozenset()
             if all(
                 text(a) in plain.possible and signature(a) not in program.negated for a in facts
             ):
                 return plain
-            wanted = ()
-        wanted = frozenset(atom for atom in wanted if signature(atom) in program.predicates)
         key = facts, wanted, any_atom, tolerant
         return self._theories.recall(key, lambda: ground(program, meter, *key))
+
+    def _plain(self, meter: Meter) -> Theory:
+        self.plain = self.plain or ground(self.program, meter)
+        return self.plain
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has what a compiled file brought, and none of what queries left behind."""
+        return Reasoner, (self.program, self.compilations.stored)
 
     @cached_property
     def evidence(self) -> frozenset[Literal]:
@@ -118,9 +134,9 @@ class Reasoner:
             return frozenset()
         return frozenset(directives.evidence(self.program, self.theory(Meter(Budget()))))
 
-    def question(self, query: Query, meter: Meter) -> Question:
+    def question(self, query: Query, meter: Meter, also: Sequence[Atom] = ()) -> Question:
         true = [atom for atom, holds in query.observed if holds]
-        named = [*query.goal, *(atom for atom, _ in query.observed)]
+        named = [*query.goal, *(atom for atom, _ in query.observed), *also]
         theory = self.theory(meter, true, named, query.any_atom, query.tolerant)
         goal = tuple(dict.fromkeys(map(text, query.goal)))
         assumptions = self._any_atom(theory, goal) if query.any_atom else theory.assumptions
@@ -161,6 +177,34 @@ class Reasoner:
         _consistent(question, self.program.asp, meter)
         return Weighing(question, self.program, query.symbols(False), budget, self.compilations)
 
+    def checks(
+        self, query: Query, among: Sequence[Atom], rivals: int, budget: Budget
+    ) -> Ranking[Check]:
+        """Which of these atoms, or else of the `observable` ones, or else of all, to look at."""
+        found = self.explain(query, rivals, "posterior", budget)
+        meter = Meter(budget)
+        declared = directives.observables(self.program, self.theory(meter))
+        atoms = among or list(declared)
+        question = self.question(query, meter, atoms)
+        costs = {text(atom): declared.get(atom, 1.0) for atom in atoms}
+        theory, denied = question.theory, query.symbols(False)
+        explanations = [explanation.assumptions for explanation in found]
+
+        def best(costs: dict[str, float], budget: Budget) -> tuple[Check, ...]:
+            known = {*question.goal, *question.observed, *denied}
+            weighing = Weighing(question, self.program, denied, budget, self.compilations)
+            return splitting(explanations, {s: costs[s] for s in costs if s not in known}, weighing)
+
+        if costs:
+            return Ranking(best(costs, budget), found.complete)
+        near = theory.connected(question.goal)
+        costs = {symbol: 1.0 for symbol in near if directives.is_plain(theory.atoms.get(symbol))}
+        try:
+            tenth = replace(budget, size=budget.size // 10 + 1)
+            return Ranking(best(costs, tenth), found.complete)
+        except CutShort:  # Derived atoms need diagrams, and assumptions do not.
+            return Ranking(best({s: 1.0 for s in costs if s not in theory.by_head}, budget), False)
+
     def count(self, query: Query, budget: Budget) -> int:
         if query.backend != "generator":
             return len(self.explain(query, None, "probability", budget).whole("explanations"))
@@ -171,8 +215,7 @@ class Reasoner:
             yield from Search(question, meter).count_by_listing()
 
         def by_diagrams() -> Iterator[int | None]:
-            goal, facts = question.goal, frozenset(question.observed)
-            scope = Scope(goal, false=question.forbidden, apart=goal, facts=facts, counting=True)
+            scope = Scope.explaining(question)
             compilation = yield from self.compilations.covering(question, scope, meter)
             yield (yield from compilation.count(scope, meter))
 
@@ -203,11 +246,11 @@ class _Run:
     def __init__(self, reasoner: Reasoner, query: Query, budget: Budget) -> None:
         self._meter = Meter(budget)
         question = reasoner.question(query, self._meter)
-        self._solve = solver_for(question, reasoner.program.asp, query.backend, self._meter)
+        program, compilations = reasoner.program, reasoner.compilations
+        stored = compilations.solved(question, self._meter)
+        self._solve = solver_for(question, program.asp, query.backend, self._meter, stored)
         self._denied = query.symbols(False)
-        self._weighing = Weighing(
-            question, reasoner.program, self._denied, budget, reasoner.compilations
-        )
+        self._weighing = Weighing(question, program, self._denied, budget, compilations)
 
     def _by_probability(self, top: int | None) -> Ranking[Explanation]:
         answers, complete = self._solve(top)
@@ -249,17 +292,18 @@ class _Run:
         best: list[tuple[float, int, Explanation]] = []
         likeliest = self._by_probability(top)
         try:
-            if len(likeliest) < min(2, top or 2) or not self._weighing.possible:
+            weighing = self._weighing.without_goal()
+            if len(likeliest) < min(2, top or 2) or not weighing.possible:
                 return likeliest
             for place, explanation in enumerate(likeliest if top is None else self.stream()):
-                posterior, cap = self._weighing.standing(explanation.assumptions)
-                if top and len(best) >= top and cap < -best[top - 1][0]:
+                posterior, cap = weighing.standing(explanation.assumptions)
+                if top and len(best) >= top and rounded(cap) <= -best[top - 1][0]:
                     break
-                best.append((-float(f"{posterior:.11e}"), place, explanation))
+                best.append((-rounded(posterior), place, explanation))
                 if top:
                     insort(best, best.pop())
                     del best[top:]
-                self._meter.check()
+                self._meter.check(_STREAMED * (place - top) if top else 0)
         except CutShort:
             return Ranking(tuple(entry[2] for entry in sorted(best)) or likeliest.items, False)
         return Ranking(tuple(entry[2] for entry in sorted(best)), likeliest.complete)

@@ -8,12 +8,14 @@ become one *unit*, which the search treats as a single assumption.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from math import inf, prod
 from typing import NamedTuple
 
 from abduce.logic.question import Question
-from abduce.logic.theory import FALSE, Clause, below, by_head, closure, reachable
+from abduce.logic.theory import FALSE, Clause, below, by_head, closure, needed, reachable
 
 GOAL = "#goal"
 _WIDEST = 16  # comparing what surrounds each member of a body is quadratic in its length
@@ -34,6 +36,21 @@ class Reduced:
     units: dict[str, Unit] = field(default_factory=dict)  # each after its parts
     settled: bool = False  # the goal follows with nothing assumed
 
+    def of_leaves(
+        self,
+        single: Callable[[str], int],
+        together: Callable[[Iterable[int]], int],
+        either: Callable[[Iterable[int]], int],
+    ) -> list[int]:
+        values = {leaf: single(symbol) for leaf, symbol in self.singles.items()}
+        for name, unit in self.units.items():
+            values[name] = (together if unit.together else either)(values[p] for p in unit.parts)
+        return [values[leaf] for leaf in self.leaves]
+
+    def ways(self) -> list[int]:
+        """How many answers each leaf stands for."""
+        return self.of_leaves(lambda _: 1, prod, sum)
+
 
 def reduced(question: Question, merge: bool = True) -> Reduced:
     """The question must be consistent. Its answers are those of the result, with units spread."""
@@ -41,16 +58,26 @@ def reduced(question: Question, merge: bool = True) -> Reduced:
     known = closure(clauses, given)
     if GOAL in known:
         return Reduced({}, [], {}, settled=True)
-    clauses = [
-        Clause(head, tuple([s for s in body if s not in known]))
-        for head, body, _ in clauses
-        if head not in known and head not in body
-    ]
+    clauses = conditioned(clauses, known)
     sliced = _slice(clauses, singles.keys() - known.keys(), [GOAL])
     leaves = {s for clause in sliced for s in clause.body if s in singles}
     roots = [GOAL, FALSE]
-    index, units = contracted(_slice(clauses, leaves, roots), roots, leaves, (), merge)
+    if any(clause.head == FALSE for clause in clauses):
+        sliced = _slice(clauses, leaves, roots)
+    index, units = contracted(sliced, roots, leaves, (), merge)
     return Reduced(index, sorted(leaves), singles, units)
+
+
+def conditioned(clauses: Iterable[Clause], known: Mapping[str, object]) -> list[Clause]:
+    """What is left of the clauses once these symbols hold."""
+    untouched = known.keys().isdisjoint
+    return [
+        clause
+        if untouched(clause.body)
+        else Clause(clause.head, tuple([s for s in clause.body if s not in known]))
+        for clause in clauses
+        if clause.head not in known and clause.head not in clause.body
+    ]
 
 
 def contracted(
@@ -69,9 +96,9 @@ def contracted(
         bodies[head].add(frozenset(body))
     units: dict[str, Unit] = {}
     stay = {*roots, *fixed}
-    size = 2 * _size(bodies)
-    while _size(bodies) < 0.97 * size:  # Rounds that gain less would add up to quadratic time.
-        size = _size(bodies)
+    size = inf
+    while (left := _size(bodies)) < 0.97 * size:  # To go on for less would take quadratic time.
+        size = left
         kept = stay | leaves
         bodies = _inlined(_without_aliases(bodies, kept), kept)
         if merge:
@@ -107,12 +134,11 @@ def _one_theory(question: Question) -> tuple[list[Clause], list[str], dict[str, 
 def _slice(clauses: list[Clause], leaves: Iterable[str], roots: list[str]) -> list[Clause]:
     """The clauses that the leaves can fire and that the roots depend on."""
     possible = set(closure(clauses, leaves))
-    index = by_head(clause for clause in clauses if possible.issuperset(clause.body))
-    return [clause for head in reachable(roots, below(index)) for clause in index.get(head, ())]
+    return needed(by_head(c for c in clauses if possible.issuperset(c.body)), roots)
 
 
 def _size(bodies: _Bodies) -> int:
-    return sum(len(body) for options in bodies.values() for body in options)
+    return sum(map(len, chain.from_iterable(bodies.values())))
 
 
 def _collapsed(
@@ -144,7 +170,7 @@ def _unit(
 
 
 def _uses(bodies: _Bodies) -> Counter[str]:
-    return Counter(symbol for options in bodies.values() for body in options for symbol in body)
+    return Counter(chain.from_iterable(chain.from_iterable(bodies.values())))
 
 
 def _only_bodies(bodies: _Bodies, kept: set[str]) -> dict[str, frozenset[str]]:

@@ -6,7 +6,6 @@ diagrams are quick where answers are many and alike. Nothing simple tells which,
 
 from __future__ import annotations
 
-import math
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial, reduce
@@ -16,6 +15,7 @@ from typing import TypeVar
 
 from abduce.errors import CutShort
 from abduce.logic.budget import Meter
+from abduce.logic.compilation import Solutions
 from abduce.logic.families import Families
 from abduce.logic.frontier import members
 from abduce.logic.generator import Generator, Refuter
@@ -30,17 +30,26 @@ Found = tuple[list[Answer], bool]  # best first, and whether the budget let the 
 
 SAMPLE = 10_000  # how many answers a search for all gives when it is cut short
 _FIRST = -0.04  # seconds in which diagrams may finish alone, before the generator starts
+_NO_WAY = 1 << 400  # the cost of a leaf that an observation has ruled out
+_PART = 250_000
 _COST = itemgetter(0)
 _NOTHING: list[Answer] = [(0, ())]
 
 
 class Search:
-    def __init__(self, question: Question, meter: Meter, refute: Refuter | None = None) -> None:
-        self._question, self._meter = question, meter
-        self._reduced = reduced(question, merge=refute is None)
+    def __init__(
+        self,
+        question: Question,
+        meter: Meter,
+        refute: Refuter | None = None,
+        stored: Solutions | None = None,
+    ) -> None:
+        self._question, self._meter, self._stored = question, meter, stored
+        self._reduced = stored.reduced if stored else reduced(question, merge=refute is None)
         self._refute = refute
         self._rows: list[int] = []  # what the generator has found, in a search for all
         self._ranked: list[tuple[int, int]] = []
+        self._waiting: list[tuple[int, int]] = []
         self._cut = False
 
     @cached_property
@@ -56,6 +65,8 @@ class Search:
     def _solutions(self) -> Work[tuple[Families, int, list[int]]]:
         """The answers as a family, and the leaf that each of its variables stands for."""
         index, leaves = self._reduced.index, self._reduced.leaves
+        if self._stored:
+            return self._stored.families, self._stored.family, list(range(len(leaves)))
         variables = dict.fromkeys(leaves, FREE)
         worlds, holds = yield from race(index, [GOAL, FALSE], variables, [], self._meter)
         diagrams = worlds.diagrams
@@ -71,8 +82,8 @@ class Search:
         self, listing: Iterator[T | None], diagrams: Iterator[T | None], start: float
     ) -> Iterator[T]:
         """Only the generator can ask `asp` blocks about its candidates."""
-        if self._refute:
-            return (item for item in listing if item is not None)
+        if self._refute or self._stored:
+            return (item for item in (listing if self._refute else diagrams) if item is not None)
         return alternately(listing, diagrams, start)
 
     def all(self) -> Found:
@@ -97,7 +108,7 @@ class Search:
         rows = yield from self._listed()
         self._meter.check(self._count(rows) if self._reduced.units else len(rows))
         spread = _fold(rows, self._families(rows, None), _NOTHING, _product)
-        yield sorted(chain.from_iterable(spread), key=_COST), True
+        yield _by_cost(list(chain.from_iterable(spread))), True
 
     def _all_by_diagrams(self) -> Iterator[Found | None]:
         families, family, order = solutions = yield from self._solutions()
@@ -107,7 +118,7 @@ class Search:
             used = {order[families.nodes[n][0]] for n in families.beneath(family)}
             values = self._families([sum(1 << n for n in used)], None)
             spread = families.spread(family, [values[n] for n in order], _NOTHING, _product)
-            yield sorted(spread, key=_COST), True
+            yield _by_cost(spread), True
 
     def count(self) -> int:
         def by_diagrams() -> Iterator[int | None]:
@@ -121,7 +132,7 @@ class Search:
         yield 1 if self._reduced.settled else self._count((yield from self._listed()))
 
     def _size(self, families: Families, family: int, order: list[int]) -> int:
-        ways = self._of_leaves(lambda _: 1, math.prod, sum)
+        ways = self._reduced.ways()
         return families.counts(family, [ways[n] for n in order])[family]
 
     def _cheapest(
@@ -129,6 +140,8 @@ class Search:
     ) -> Iterator[tuple[int, int]]:
         costs = list(self._costs.values())
         for cost, variables in families.cheapest(family, [costs[n] for n in order]):
+            if cost >= _NO_WAY:
+                return
             yield cost, sum(1 << order[variable] for variable in variables)
 
     def best(self, top: int) -> Found:
@@ -147,7 +160,7 @@ class Search:
                 yield entry
         except CutShort:
             self._cut = True
-            yield from sorted(set(self._generator.waiting).difference(self._ranked))
+            yield from sorted(set(self._waiting).difference(self._ranked))
 
     @cached_property
     def _best_first(self) -> Iterator[tuple[int, int]]:
@@ -158,7 +171,10 @@ class Search:
                 self._meter.check()
                 yield from () if entry in given else [entry]
 
-        return self._either(self._generator.best_first(self._costs), by_diagrams(), start=0.05)
+        def by_listing() -> Iterator[tuple[int, int] | None]:
+            yield from self._generator.best_first(self._costs, self._waiting)
+
+        return self._either(by_listing(), by_diagrams(), start=0.05)
 
     def _best_of(self, ranked: Iterable[tuple[int, int]], top: int) -> list[Answer]:
         """The cheapest answers in rows that come by rising cost of their own cheapest."""
@@ -169,7 +185,7 @@ class Search:
             if ahead < top:
                 families = self._families([row], top, cache)
                 product = partial(_best_product, top - ahead)
-                spread = _balanced([families[n] for n in members(row)], product)
+                spread = _balanced([families[n] for n in members(row)] or [_NOTHING], product)
                 best[ahead:] = sorted(best[ahead:] + spread, key=_COST)[: top - ahead]
             if ahead + 1 >= top:
                 break
@@ -178,22 +194,13 @@ class Search:
     @cached_property
     def _costs(self) -> dict[str, int]:
         """The cost of each leaf's cheapest answer, in the order of their bits."""
-        costs = self._of_leaves(self._question.costs.__getitem__, sum, min)
+        costs = self._reduced.of_leaves(
+            self._question.costs.__getitem__, sum, partial(min, default=_NO_WAY)
+        )
         return dict(zip(self._reduced.leaves, costs, strict=True))
 
     def _count(self, rows: list[int]) -> int:
-        return sum(_fold(rows, self._of_leaves(lambda _: 1, math.prod, sum), 1, int.__mul__))
-
-    def _of_leaves(
-        self,
-        single: Callable[[str], int],
-        together: Callable[[Iterable[int]], int],
-        either: Callable[[Iterable[int]], int],
-    ) -> list[int]:
-        values = {leaf: single(symbol) for leaf, symbol in self._reduced.singles.items()}
-        for name, unit in self._reduced.units.items():
-            values[name] = (together if unit.together else either)(values[p] for p in unit.parts)
-        return [values[leaf] for leaf in self._reduced.leaves]
+        return sum(_fold(rows, self._reduced.ways(), 1, int.__mul__))
 
     def _families(
         self, rows: list[int], top: int | None, cache: dict[str, list[Answer]] | None = None
@@ -216,16 +223,30 @@ class Search:
         return [known.get(leaf, []) for leaf in leaves]
 
 
+def _by_cost(answers: list[Answer]) -> list[Answer]:
+    """Millions are sorted in parts, because Ctrl-C has to wait for a sort."""
+    if len(answers) <= _PART:
+        return sorted(answers, key=_COST)
+    cuts = sorted(map(_COST, answers[::1009]))[:: _PART // 1009]
+    parts: list[list[Answer]] = [[] for _ in range(len(cuts) + 1)]
+    for answer in answers:
+        parts[bisect(cuts, answer[0])].append(answer)
+    return [answer for part in parts for answer in sorted(part, key=_COST)]
+
+
 def _product(left: list[Answer], right: list[Answer]) -> list[Answer]:
     return [(a + b, these + those) for a, these in left for b, those in right]
 
 
 def _best_product(top: int, left: list[Answer], right: list[Answer]) -> list[Answer]:
     """In sorted families, the i-th with the j-th has i × j pairs at or ahead of it."""
+    costs = list(map(_COST, right))
+    sums = sorted([a + b for i, (a, _) in enumerate(left[:top], 1) for b in costs[: top // i]])
+    most = max(sums[:top], default=0)
     pairs = [
         (a + b, these + those)
-        for i, (a, these) in enumerate(left[:top], 1)
-        for b, those in right[: top // i]
+        for a, these in left[:top]
+        for b, those in right[: bisect(costs, most - a)]
     ]
     return sorted(pairs, key=_COST)[:top]
 

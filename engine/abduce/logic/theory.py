@@ -84,11 +84,14 @@ class Theory:
                 links[other].append(one)
         return dict(links)
 
+    def connected(self, symbols: Iterable[str]) -> list[str]:
+        """These symbols, and all that clauses link with them. Others are independent."""
+        return reachable(symbols, lambda symbol: self._neighbours.get(symbol, ()))
+
     def constraints_on(self, symbols: Iterable[str]) -> list[Clause]:
-        """The constraints that clauses connect with these symbols. Others are independent."""
         if FALSE not in self.by_head:
             return []
-        near = set(reachable(symbols, lambda symbol: self._neighbours.get(symbol, ())))
+        near = set(self.connected(symbols))
         return [clause for clause in self.by_head[FALSE] if not near.isdisjoint(clause.body)]
 
 
@@ -105,6 +108,8 @@ def closure(clauses: Sequence[Clause], given: Iterable[str] = ()) -> dict[str, C
     The order is breadth first, so each symbol comes after its premises and has a shortest proof.
     """
     known: dict[str, Clause | None] = dict.fromkeys(given)
+    if not known and all(clause.body for clause in clauses):
+        return known
     missing = [len(clause.body) for clause in clauses]
     waiting = defaultdict(list)
     for number, clause in enumerate(clauses):
@@ -164,4 +169,26 @@ def components(roots: Iterable[T], successors: Callable[[T], Iterable[T]]) -> It
 
 def reachable(roots: Iterable[T], successors: Callable[[T], Iterable[T]]) -> list[T]:
     """The roots and all they reach; cycles aside, each comes after what it reaches."""
-    return [node for component in components(roots, successors) for node in component]
+    found: list[T] = []
+    met: set[T] = set()
+    path: list[T] = []
+    untried = [iter(roots)]
+    while untried:
+        for node in untried[-1]:
+            if node not in met:
+                met.add(node)
+                if onward := successors(node):
+                    path.append(node)
+                    untried.append(iter(onward))
+                    break
+                found.append(node)
+        else:
+            untried.pop()
+            if path:
+                found.append(path.pop())
+    return found
+
+
+def needed(index: Index, roots: Iterable[str]) -> list[Clause]:
+    """The clauses that the roots depend on."""
+    return [clause for head in reachable(roots, below(index)) for clause in index.get(head, ())]

@@ -12,7 +12,7 @@ from abduce.logic.budget import Meter
 T = TypeVar("T")
 Work: TypeAlias = Generator[None, None, T]  # yields between turns, and returns its result
 
-_SHARE = 5  # how many times as long as its rival the likely way runs
+_SHARE = 4  # how many times as long as its rival the likely way runs
 
 
 class Pause(Exception):

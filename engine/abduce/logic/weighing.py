@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import RLock
 from typing import Any
@@ -96,17 +96,44 @@ class Weighing:
             except Error:
                 return None
 
-    def standing(self, names: Names) -> tuple[float, float]:
-        """The posterior, with 0.5 for missing priors, and the most that its prior would allow."""
-        with self._guard.lock:
-            given = self._measure(self._given)
-            posterior = self._measure(self._assuming(names, self._given)).over(given)
-            return posterior, self._measure(self._assuming(names, Condition())).over(given)
+    def without_goal(self, watched: Iterable[str] = ()) -> Weighing:
+        """Explanations entail the goal, so they can be compared without its costly diagram."""
+        question, budget = replace(self._question, goal=()), self._meter.budget
+        return Weighing(
+            question, self._program, self._denied, budget, self._compilations, tuple(watched)
+        )
 
-    def foresees(self, names: Names, symbols: Iterable[str]) -> list[float]:
-        """The probability of each watched symbol, if this explanation is a true one."""
-        measure = self._measure(self._assuming(names, self._evidence))
-        return [yes for _, yes in measure.shares(map(self._event, symbols))]
+    def standing(self, names: Names) -> tuple[float, float]:
+        """P(assumptions | given), with 0.5 for missing priors, and the most that it could be."""
+        given, tied = self._measure(self._given), self._tied(names)
+        assumptions = map(self._question.assumptions.__getitem__, self._symbols(names))
+        priors = {name: NO_PRIOR if prior is None else prior for name, prior, _ in assumptions}
+        apart = math.prod(prior for name, prior in priors.items() if name not in tied)
+        chance = apart * self._measure(self._assuming(tied, self._given)).over(given)
+        return chance, math.prod(priors.values()) * self._lift
+
+    @cached_property
+    def _lift(self) -> float:
+        """The most by which the observations can multiply the probability of an explanation.
+
+        What is observed false only speaks against independent assumptions (Harris's inequality).
+        """
+        given, compilation = self._measure(self._given), self._built[0]
+        widest = Condition()
+        if compilation.counts and not self._program.asp:
+            widest = self._condition([*self._given.true - compilation.units.keys()])
+        return self._measure(widest).over(given)
+
+    def foresees(self, names: Names) -> list[float]:
+        """The probability of each watched symbol, if these assumptions are true."""
+        measure = self._measure(self._assuming(self._tied(names), self._given))
+        return [yes for _, yes in measure.shares(map(self._event, self._watched))]
+
+    def _tied(self, names: Names) -> Names:
+        """Those in the compilation. The others are independent of all that is."""
+        compilation, symbols = self._built[0], self._question.symbols
+        inside = compilation.weighted, compilation.assumed
+        return tuple(name for name in names if any(symbols[name] in some for some in inside))
 
     @property
     def possible(self) -> bool:
@@ -126,7 +153,7 @@ class Weighing:
         assumptions = self._question.assumptions
         shares = zip(self._bearing, self._shares(self._given), strict=True)
         found = {assumptions[symbol].name: yes for symbol, (_, yes) in shares}
-        return dict(sorted(found.items(), key=lambda item: (-_rounded(item[1]), item[0])))
+        return dict(sorted(found.items(), key=lambda item: (-rounded(item[1]), item[0])))
 
     def importance(self) -> list[Importance]:
         """By falling criticality. Bayes's rule gives it all from two sets of posteriors."""
@@ -141,7 +168,7 @@ class Weighing:
                 gap = 0.0 if math.isclose(lift, rest, rel_tol=1e-12) else lift - rest
                 measures = chance * gap, gap * was_yes, lift, 1 / rest if rest else None
             found.append(Importance(name, prior, yes, *measures))
-        return sorted(found, key=lambda i: (-_rounded(i.criticality or 0), i.assumption))
+        return sorted(found, key=lambda i: (-rounded(i.criticality or 0), i.assumption))
 
     @cached_property
     def _utilities(self) -> Utilities:
@@ -271,6 +298,6 @@ class Weighing:
         return list(zip(sides[::2], sides[1::2], strict=True))
 
 
-def _rounded(value: float) -> float:
+def rounded(value: float) -> float:
     """Numbers that differ only by rounding are ties."""
     return float(f"{value:.11e}")

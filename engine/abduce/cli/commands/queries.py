@@ -10,15 +10,16 @@ from typing import Any
 from abduce.cli.options import Commands, add_budget, add_json, add_observed, add_repeated, add_top
 from abduce.cli.output import ANSWERED, NO_ANSWER, complain, emit, figure, say, status, table
 from abduce.errors import CutShort, Error, plural
-from abduce.knowledge_base import BACKENDS, load
+from abduce.knowledge_base import BACKENDS, KnowledgeBase, load
 from abduce.language.parser import parse_literal
 from abduce.logic.budget import Budget
 from abduce.logic.explanations import Explanation
 from abduce.logic.proofs import Proof
 from abduce.logic.reasoner import RANKS
 
-_RAISE = "; raise --seconds, --size or --depth"
+RAISE = "; raise --seconds, --size or --depth"
 _DEEPEST_INDENT = 20
+_PATIENCE = 3.0  # seconds
 
 
 def declare(commands: Commands) -> None:
@@ -64,12 +65,16 @@ def _modes(sub: ArgumentParser) -> None:
     sub.add_argument("--tolerant", action="store_true", help="allow for false observations")
 
 
-def _budget(options: Namespace) -> Budget:
+def budget_of(options: Namespace) -> Budget:
     return Budget(options.seconds, options.size, options.depth)
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
-    return {"any_atom": options.any_atom, "tolerant": options.tolerant, "budget": _budget(options)}
+    return {
+        "any_atom": options.any_atom,
+        "tolerant": options.tolerant,
+        "budget": budget_of(options),
+    }
 
 
 def explain(options: Namespace) -> int:
@@ -88,7 +93,8 @@ def explain(options: Namespace) -> int:
     denied = any(not parse_literal(atom, "observed").holds for atom in options.observed)
     denied &= not any(hasattr(explanation, "plan") for explanation in shown)
     numbers, complete = ["probability", "eu"], found.complete
-    if options.posterior or (options.rank == "posterior" if options.rank else denied):
+    asked = options.posterior or options.rank == "posterior"
+    if asked or (denied and not options.rank and _weighs_quickly(kb, options)):
         numbers.insert(1, "posterior")
     try:
         rows = [_described(explanation, numbers, options.why) for explanation in shown]
@@ -106,7 +112,20 @@ def explain(options: Namespace) -> int:
         say(*_listed(shown, rows, numbers, options.why))
     elif found.complete:
         say(f"Nothing explains {', '.join(options.goal)}.")
-    return status(shown, complete, _RAISE)
+    return status(shown, complete, RAISE)
+
+
+def _weighs_quickly(kb: KnowledgeBase, options: Namespace) -> bool:
+    """The order needs no diagram of the goal, so numbers not asked for must not hold it up."""
+    budget = Budget(min(options.seconds, _PATIENCE), options.size)
+    try:
+        kb.posteriors(options.goal, options.observed, budget=budget)
+    except CutShort:
+        complain("in order of posterior, but the numbers take longer: --posterior waits for them")
+        return False
+    except Error:
+        pass
+    return True
 
 
 def _described(explanation: Explanation, numbers: list[str], why: bool) -> dict[str, Any]:
@@ -180,7 +199,7 @@ def _proof(proofs: Sequence[Proof]) -> Iterator[str]:
 
 def probability(options: Namespace) -> int:
     """Give the exact probability of a goal, given what is observed."""
-    kb, budget = load(options.kb), _budget(options)
+    kb, budget = load(options.kb), budget_of(options)
     if options.goal:
         chance = kb.probability(options.goal, options.observed, budget=budget)
         emit({"probability": chance}) if options.json else say(f"{chance:.10g}")
@@ -196,7 +215,7 @@ def probability(options: Namespace) -> int:
 def evaluate(options: Namespace) -> int:
     """Rank every plan by its expected utility."""
     kb = load(options.kb)
-    plans = kb.evaluate(options.done, options.doing, options.observed, budget=_budget(options))
+    plans = kb.evaluate(options.done, options.doing, options.observed, budget=budget_of(options))
     if options.json:
         emit({"plans": [asdict(plan) for plan in plans], "complete": plans.complete})
     elif not plans:
@@ -217,7 +236,7 @@ def evaluate(options: Namespace) -> int:
         title = f"{plan.head}  EU {figure(plan.eu)}"
         say(*[""] * bool(n), title, *table(header, rows, "  "))
         say(f"  outcomes of the plan: {_chances(plan.outcomes) or 'none with a utility'}")
-    return status(plans, plans.complete, _RAISE)
+    return status(plans, plans.complete, RAISE)
 
 
 def _chances(chances: Mapping[str, float]) -> str:
@@ -232,6 +251,6 @@ def show(options: Namespace) -> int:
     elif options.goal or options.observed or options.any_atom or options.tolerant:
         raise Error("a goal and its options go with --asp only")
     else:
-        text = kb.clauses(primes=options.primes, budget=_budget(options))
+        text = kb.clauses(primes=options.primes, budget=budget_of(options))
     say(text.removesuffix("\n"))
     return ANSWERED

@@ -50,11 +50,11 @@ lights_out :- mains_down.
 observable(lights_out, 1).
 observable(low_level_alarm, 1).
 observable(wet_floor, 2).
-observable(stopped(P), 3).
-observable(bus_dead(B), 5).
+observable(stopped(_), 3).
+observable(bus_dead(_), 5).
 observable(generator_dead, 10).
 observable(valve_stuck_shut, 15).
-observable(clogged(P), 30).
+observable(clogged(_), 30).
 
 query(no_flow).
 

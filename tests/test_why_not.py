@@ -135,7 +135,7 @@ def test_a_near_miss_names_its_one_fault(body, events, kind, place, said):
     kb = abduce.loads(f"{ACTIONS} tactic t(P: cook) {{ {body} }}")
     found, (miss, *_), _ = near_misses(kb, "t", events)
     (fault,) = miss.faults
-    assert (found, fault.kind) == ([], kind)
+    assert (len(found), fault.kind) == (0, kind)
     assert fault.span.text.startswith(place)
     assert said in fault.message
 
@@ -162,6 +162,7 @@ def test_the_nearest_come_first_and_what_is_found_is_no_miss(tmp_path, capsys):
 
     assert asked() == (0, 1, ["a(cy)", "a(ann)"])
     assert asked("--at", "0:10") == (0, 0, ["a(ann)"])
+    assert main(["why-not", str(tmp_path), "t", str(tmp_path / "day.jsonl"), "--period", "3"]) == 2
     assert asked("--at", "101") == (1, 1, [])
 
 

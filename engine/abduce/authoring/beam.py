@@ -19,7 +19,6 @@ from abduce.recognition.guards import Check, Guard
 from abduce.recognition.index import Index
 from abduce.recognition.matches import Match
 from abduce.recognition.present import Present
-from abduce.recognition.recogniser import WIDTH
 from abduce.recognition.residuals import Move, Unfolding
 from abduce.terms import Term, Var, instance, substitute, text, unify
 
@@ -62,7 +61,7 @@ class Beam(Present):
     def __init__(
         self, index: Index, name: str, starts: set[int], taken: set[int], top: int, at: float | None
     ) -> None:
-        super().__init__(index, WIDTH, None)
+        super().__init__(index, 1, None)  # It is here for its world, not for its beliefs.
         tactic = index.planner.compiled.tactics[name]
         unfolding = Unfolding(tactic, index.skips, index.planner.library.program.constrained)
         self._tactic, self._start = tactic, Attempt(0.0, Match(unfolding.start, 1.0, {}))

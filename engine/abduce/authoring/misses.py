@@ -10,6 +10,7 @@ from abduce.authoring.beam import AROUND, Attempt, Beam, covers
 from abduce.authoring.faults import Fault, shown
 from abduce.errors import Error, plural, suggest
 from abduce.knowledge_base import KnowledgeBase
+from abduce.logic.explanations import Ranking
 from abduce.plans.methods import Tactic
 from abduce.recognition.events import Event, Record
 from abduce.recognition.hypotheses import Hypothesis
@@ -36,7 +37,7 @@ class Miss:
 
 
 class Misses(NamedTuple):
-    found: list[Hypothesis]  # the occurrences that `scan` lists
+    found: Ranking[Hypothesis]  # the occurrences that `scan` lists
     nearest: list[Miss]
     absent: list[str]  # the tactic's actions that no event has
 
@@ -75,7 +76,8 @@ def near_misses(
     exclusive = {name for name, other in tactics.items() if not other.overlapping}
     rivals = exclusive - {tactic} if tactic in exclusive else set()
     nearest = [_miss(attempt, tactics[tactic], every, rivals) for attempt in last.nearest]
-    return Misses(here, nearest, sorted(tactics[tactic].task.actions - {e.action for e in read}))
+    absent = sorted(tactics[tactic].task.actions - {event.action for event in read})
+    return Misses(Ranking(tuple(here), every.complete), nearest, absent)
 
 
 def _starts(events: Sequence[Event], at: float | None, period: object) -> set[int]:
@@ -83,8 +85,12 @@ def _starts(events: Sequence[Event], at: float | None, period: object) -> set[in
     now = None
     for event in events:
         now = now if event.period is None else event.period
+        numbers = by_period.setdefault(str(now), [])
         if at is None or (event.time is not None and event.time <= at + AROUND):
-            by_period.setdefault(str(now), []).append(event.index)
+            numbers.append(event.index)
+    if period is not None and str(period) not in by_period:
+        known = ", ".join(name for name in by_period if name != "None") or "none"
+        raise Error(f"there is no period {period}", hint=f"the events have: {known}")
     chosen = (some for name, some in by_period.items() if period is None or name == str(period))
     return {number for some in chosen for number in (some if at is None else some[-LEAD_IN:])}
 

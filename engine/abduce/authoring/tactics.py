@@ -8,6 +8,7 @@ from itertools import combinations
 from abduce.authoring.limits import Limits
 from abduce.authoring.problems import Problem
 from abduce.errors import Span
+from abduce.language.formulas import conjuncts
 from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without, parts
 from abduce.logic.theory import reachable
 from abduce.terms import (
@@ -128,7 +129,8 @@ class _Schedule:
             previous = after if group.before is None else None
         for formula, _, span in group.conditions:
             self._room = MOST_PARTS
-            self._condition(formula, span)
+            for part in conjuncts(self._expanded(formula)):
+                self._condition(part, span)
 
     def _step(self, step: Step, previous: Hashable) -> Hashable:
         start: Hashable = Struct(".", (step.labels[0], "time")) if step.labels else step.span
@@ -159,10 +161,7 @@ class _Schedule:
         self._report(self._limits.add(late, early, most, span), span, timed=True)
 
     def _condition(self, formula: Term, span: Span) -> None:
-        match self._expanded(formula):
-            case Struct(",", members):
-                for member in members:
-                    self._condition(member, span)
+        match formula:
             case Struct("=", (Var() as one, Var() as other)) if {one, other} <= {*self._way.roles}:
                 self._report([self._way.span.at("roles")] if one != other else None, span, False)
             case Struct("=", (Struct(".") as field, str(value))):

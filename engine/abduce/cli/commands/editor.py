@@ -16,8 +16,11 @@ def declare(commands: Commands) -> None:
 
 def lsp(_: Namespace) -> int:
     """Serve an editor by the language server protocol, on standard input and output."""
+    import signal
+
     with needs("editor"):
         from abduce.editor.server import server
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # pygls would wait for its input to close.
     server.start_io()
     return ANSWERED

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from os.path import isfile
 from typing import TYPE_CHECKING, Any
 
-from abduce.cli.hypotheses import clock, described
+from abduce.cli.hypotheses import CROWDED, clock, described
 from abduce.cli.inputs import check_vocabulary, read_records
 from abduce.cli.options import Commands, add_json, add_observed, clock_time, positive
-from abduce.cli.output import ANSWERED, NO_ANSWER, emit, say, table
+from abduce.cli.output import ANSWERED, NO_ANSWER, emit, say, status, table
 from abduce.errors import Error, Span, plural
 from abduce.knowledge_base import KnowledgeBase, load
 
@@ -63,17 +63,17 @@ def _of_tactic(kb: KnowledgeBase, tactic: str, options: Namespace) -> int:
             for miss in nearest
         ]
         emit({"found": list(map(described, found)), "misses": misses, "absent": absent})
-        return ANSWERED if nearest else NO_ANSWER
+        return status(nearest, found.complete, CROWDED)
     there = " there" * (options.at is not None or bool(options.period))
     count = f"found {plural(len(found), 'time')}" if found else "not found"
     say(f"{tactic} is {count}{there} in {name}.")
     if absent:
-        say(f"No event there has the action {' or '.join(absent)}.")
+        say(f"No event in the file has the action {' or '.join(absent)}.")
     for miss in nearest:
         say("", *_missed(miss))
     if not nearest:
         say("Nothing else comes near." if found else "No events come near it.")
-    return ANSWERED if nearest else NO_ANSWER
+    return status(nearest, found.complete, CROWDED)
 
 
 def _missed(miss: Miss) -> Iterator[str]:

@@ -15,6 +15,13 @@ action pour(Cook) { succeeds 0.5. effect tea. seen 1. background 0.01. }
 tactic make_tea(Cook) { b: boil(Cook). pour(Cook) within 1 min. where b.heat > 90, b.pot = big. }
 utility(tea, 10).
 """
+TALK = """
+dialog cafe { error 0.1. start tea, coffee. }
+intention tea { sounds tea. }
+intention coffee { sounds coffee. }
+question ask { cost 1. }
+response bring_tea { against tea 10. otherwise -30. then tea, coffee. }
+"""
 BOILED = "fields heat, pot = big. 0: boil(ann) with 95. "
 
 
@@ -40,6 +47,8 @@ def failures(folder, kb, lines):
             + "expect started make_tea(_), not make_tea. 2 min. expect not started make_tea.",
         ),
         (TEA, BOILED + "expect next pour(ann), not next boil."),
+        (TALK, "expect advice ask. said 'Tea!'. said 'tea'. expect advice bring_tea."),
+        (TALK, 'said 0.5::"coffee". expect belief coffee > 0.5, belief coffee < 0.85.'),
         (TEA, BOILED + "61: pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: failed pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: opponent pour(ann). expect not make_tea."),
@@ -62,6 +71,8 @@ def test_a_true_claim_passes(tmp_path, kb, lines):
         (LAWN, "expect probability wet = 0.480.", "the probability of wet is 0.488"),
         (LAWN, "expect not wet because rian.", "did you mean `rain`"),
         (LAWN, "given rain, drought. expect wet.", "contradict"),
+        (LAWN, "said 'hello'. expect wet.", "no dialog"),
+        (TALK, "expect not advice bring_tee.", "did you mean `bring_tea`"),
         (LAWN, "given rain.", "expects nothing"),
         (LAWN, "expect probability wet.", "a figure goes with"),
         (LAWN, "expect bets wet because rain.", "did you mean `best`"),

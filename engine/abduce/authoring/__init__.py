@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path
 from typing import NamedTuple
 
 from abduce.authoring import testing
-from abduce.authoring.checking import Inspection
+from abduce.authoring.checking import Inspection, source_of
 from abduce.authoring.diagrams import proof_diagram, tactic_diagram
 from abduce.authoring.goals import Reason, why_not
 from abduce.authoring.misses import Miss, near_misses
@@ -17,7 +16,6 @@ from abduce.authoring.reading import script
 from abduce.authoring.testing import Outcome
 from abduce.errors import Error
 from abduce.knowledge_base import load
-from abduce.language.loader import locate
 from abduce.recognition.events import Record
 
 __all__ = [
@@ -47,8 +45,8 @@ def check(target: str | PathLike[str], events: Iterable[Record] = ()) -> list[Pr
 
 def run_tests(target: str | PathLike[str], only: str = "") -> Report:
     """Run the tests in a file or a folder, but not those of the files that it uses."""
+    root = source_of(target).resolve()
     kb = load(target)
-    root = locate(target if isinstance(target, str) else Path(target)).resolve()
     own = {source for path, source in kb.library.sources.items() if path.is_relative_to(root)}
     scripts, outcomes = [], []
     for (span,) in kb.library.examples:

@@ -9,12 +9,12 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
-from abduce.authoring import fields, names, redundancy, tactics, testing
+from abduce.authoring import claims, fields, names, redundancy, tactics
 from abduce.authoring.problems import Problem
 from abduce.authoring.reading import read, script
 from abduce.authoring.scripts import Script
 from abduce.errors import CutShort, Error, Source, Span
-from abduce.knowledge_base import KnowledgeBase
+from abduce.knowledge_base import COMPILED, KnowledgeBase
 from abduce.language.builder import Statement
 from abduce.language.loader import BUNDLED, Loader, locate
 from abduce.language.syntax import Definition, Library
@@ -24,6 +24,12 @@ from abduce.recognition.events import Record
 
 MOST_ROUNDS = 50  # of setting a wrong statement aside to see what is behind it
 _ALLOW = re.compile(r"%\s*allow ([a-z, -]+)")
+
+
+def source_of(target: str | PathLike[str]) -> Path:
+    if Path(target).suffix.lower() == COMPILED:
+        raise Error(f"{target} is compiled", hint="name the .tac file or folder that it came from")
+    return locate(target if isinstance(target, str) else Path(target))
 
 
 class Inspection(Loader):
@@ -42,7 +48,7 @@ class Inspection(Loader):
         self._gaps = False  # whether a `use` has failed, so that any name may be missing
         self._wrong: list[Error] = []  # those of the latest stage, reported or not
         self._kb: KnowledgeBase | None = None
-        self._root = locate(target if isinstance(target, str) else Path(target))
+        self._root = source_of(target)
         self.include(self._root, None)
         self._gaps = bool(self._wrong) or "use" in self._lost
         self.loaded = self._sound_part()
@@ -83,7 +89,7 @@ class Inspection(Loader):
     def _in_whole(self, scripts: list[Script], events: Iterable[Record]) -> Iterator[Problem]:
         library = self.loaded
         for test in scripts:
-            yield from map(self._problem, testing.mistakes(test, library))
+            yield from map(self._problem, claims.mistakes(test, library))
         yield from names.warnings(library, scripts, self._foreign)
         yield from fields.warnings(library, scripts, list(events))
         yield from tactics.warnings(library, self._lost)

@@ -10,13 +10,13 @@ from lark import Token, v_args
 from lark.tree import Meta
 
 from abduce.errors import Error, Span, plural, suggest
-from abduce.language.formulas import Formulas, computed, conjuncts, unquoted
+from abduce.language.formulas import Formulas, as_probability, computed, conjuncts, unquoted
 from abduce.logic.arithmetic import compute
 from abduce.logic.rules import Literal
 from abduce.terms import COMPARISONS, Atom, Struct, Term, Var, plain, text, variables
 
 MEASURES = ("belief", "count", "eu", "probability")
-KINDS = ("best", "next", "started", *MEASURES)
+KINDS = ("advice", "best", "next", "started", *MEASURES)
 _MARKS: dict[str, dict[str, Any]] = {
     "failed": {"success": False},
     "doing": {"status": "doing"},
@@ -29,6 +29,14 @@ class Happening(NamedTuple):
 
     what: Literal | None
     fields: dict[str, Any]
+    span: Span
+
+
+class Reply(NamedTuple):
+    """What a person says in a dialog."""
+
+    text: str
+    confidence: float
     span: Span
 
 
@@ -49,7 +57,7 @@ class Claim(NamedTuple):
 
 class Script(NamedTuple):
     name: str
-    lines: tuple[Happening | Claim, ...]
+    lines: tuple[Happening | Reply | Claim, ...]
     span: Span
 
     @property
@@ -68,7 +76,7 @@ class ScriptBuilder(Formulas):
     _columns: tuple[str, ...] = ()
     _defaults: tuple[tuple[str, Any], ...] = ()
 
-    def test(self, meta: Meta, name: str, *lines: list[Happening | Claim]) -> Script:
+    def test(self, meta: Meta, name: str, *lines: list[Happening | Reply | Claim]) -> Script:
         span = self.span(meta)
         name = unquoted(name) if isinstance(name, Token) else name
         script = Script(name, tuple(line for some in lines for line in some), span)
@@ -125,6 +133,11 @@ class ScriptBuilder(Formulas):
 
     def given(self, _: Meta, events: list[Happening]) -> list[Happening]:
         return events
+
+    def said(self, meta: Meta, chance: Token | None, words: Token) -> list[Reply]:
+        span = self.span(meta)
+        confidence = as_probability(self.number(None, chance) if chance else 1, span)
+        return [Reply(unquoted(words), confidence, span)]
 
     def moment(
         self, meta: Meta, amount: Token, unit: Token | None, events: list[Happening] | None

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from abduce.authoring.claims import mistakes
 from abduce.authoring.misses import FOUND, near_misses
-from abduce.authoring.scripts import Bound, Claim, Happening, Script
-from abduce.errors import Error, Span, suggest
+from abduce.authoring.scripts import Bound, Claim, Happening, Reply, Script
+from abduce.errors import Error, Span
 from abduce.knowledge_base import KnowledgeBase
-from abduce.language.checks import check_call
-from abduce.language.clauses import as_atom
 from abduce.language.syntax import Library
-from abduce.logic.rules import Literal
 from abduce.terms import Atom, Var, args_of, name_of, plain, text
 
 if TYPE_CHECKING:
+    from abduce.decide import Conversation, Dialog, Policy
     from abduce.recognition.hypotheses import Hypothesis
     from abduce.watcher import Recognizer
 
@@ -34,10 +33,13 @@ class Outcome(NamedTuple):
 def run(kb: KnowledgeBase, script: Script) -> Outcome:
     """Each claim is about the lines above it."""
     failures = list(mistakes(script, kb.library))
-    so_far = _Evidence(kb, ())
+    so_far = _Evidence(kb, (), ())
     for line in () if failures else script.lines:
         if isinstance(line, Happening):
-            so_far = _Evidence(kb, (*so_far.happenings, line))
+            so_far = _Evidence(kb, (*so_far.happenings, line), so_far.replies)
+            continue
+        if isinstance(line, Reply):
+            so_far = _Evidence(kb, so_far.happenings, (*so_far.replies, line))
             continue
         try:
             true, actual = so_far.judge(line)
@@ -66,60 +68,6 @@ def untested(tactics: Iterable[str], scripts: Iterable[Script]) -> dict[str, lis
     return {tactic: lack for tactic, lack in lacks.items() if lack}
 
 
-def mistakes(script: Script, library: Library) -> Iterator[Error]:
-    """What is wrong with a test, whatever it would find. A misspelt `expect not` must not pass."""
-    for line in script.lines:
-        try:
-            if isinstance(line, Claim):
-                _check_claim(line, library)
-            elif line.what:
-                _check_happening(line.what, line.span, library)
-        except Error as error:
-            yield error
-
-
-def _check_happening(what: Literal, span: Span, library: Library) -> None:
-    name = name_of(what.atom)
-    if name not in library.actions:
-        _check_known(what.atom, span, library)
-    elif what.holds:
-        check_call(what.atom, library, span)
-    else:
-        hint = "leave it out, or write `failed` for an attempt"
-        raise Error(f"`{name}` is an action, so it cannot have a `not`", span, hint)
-
-
-def _check_claim(claim: Claim, library: Library) -> None:
-    tactics = [name for name, ways in library.definitions.items() if ways[0].kind == "tactic"]
-    choices = {
-        "next": ("an action", [*library.actions]),
-        "advice": (
-            "a response or a question",
-            ["wait", *(name_of(b.head) for b in library.blocks)],
-        ),
-        **dict.fromkeys(("started", "belief", "eu"), ("a tactic", tactics)),
-    }
-    for atom in claim.goal:
-        name = name_of(atom)
-        noun, names = choices.get(claim.kind or "", ("", tactics))
-        if noun and name not in names:
-            raise Error(f"`{name}` is not {noun}", claim.span.at(name), suggest(name, names))
-        if name not in names:
-            _check_known(atom, claim.span, library)
-        elif args_of(atom) and claim.kind != "advice":
-            check_call(atom, library, claim.span)
-    for reason in claim.because or ():
-        if name_of(claim.goal[0]) not in tactics and "#" not in text(reason):
-            _check_known(as_atom(reason, claim.span), claim.span, library)
-
-
-def _check_known(atom: Atom, span: Span, library: Library) -> None:
-    try:
-        library.check_known(atom)
-    except Error as error:
-        raise Error(error.message, span.at(name_of(atom)), error.hint) from None
-
-
 def record(happening: Happening, library: Library) -> dict[str, Any]:
     """The event that a line stands for."""
     if happening.what is None:
@@ -134,8 +82,10 @@ def record(happening: Happening, library: Library) -> dict[str, Any]:
 class _Evidence:
     """What has happened down to some line. Each method says whether a claim is true, and why."""
 
-    def __init__(self, kb: KnowledgeBase, happenings: tuple[Happening, ...]) -> None:
-        self._kb, self.happenings = kb, happenings
+    def __init__(
+        self, kb: KnowledgeBase, happenings: tuple[Happening, ...], replies: tuple[Reply, ...]
+    ) -> None:
+        self._kb, self.happenings, self.replies = kb, happenings, replies
 
     def judge(self, claim: Claim) -> tuple[bool, str]:
         atom = claim.goal[0]
@@ -145,6 +95,8 @@ class _Evidence:
         match claim.kind:
             case "started":
                 return self._started(atom)
+            case "advice":
+                return self._advice(atom)
             case "next":
                 return self._next(atom)
             case None if claim.because is None and name_of(atom) in self._kb.tactics:
@@ -225,8 +177,23 @@ class _Evidence:
             return _agree(atom, best.name, best.args), f"the likeliest next step is {best.action}"
         return False, "no step is expected"
 
+    def _advice(self, atom: Atom) -> tuple[bool, str]:
+        action = self._conversation.action
+        return action == name_of(atom), f"the advice is {action}"
+
+    @cached_property
+    def _conversation(self) -> Conversation:
+        from abduce.decide import Conversation
+
+        conversation = Conversation(*_solved(self._kb))
+        for reply in self.replies:
+            conversation.hear(reply.text, reply.confidence)
+        return conversation
+
     def _measure(self, kind: str, atom: Atom) -> float:
         kb = self._kb
+        if kind == "belief" and name_of(atom) not in kb.library.definitions:
+            return self._conversation.belief[name_of(atom)]
         if kind == "belief":
             hypotheses = (*self._finished, *self._under_way(atom))
             return max((h.belief for h in hypotheses if _fits(atom, h)), default=0)
@@ -252,6 +219,15 @@ class _Evidence:
         shown = "; ".join(_listed(e.assumptions) for e in found[:5]) + "; ..." * (len(found) > 5)
         what = "best explanation of {} is" if top else "explanations of {} are"
         return claim.because is None, f"the {what.format(subject)}: {shown}"
+
+
+@lru_cache(1)
+def _solved(kb: KnowledgeBase) -> tuple[Dialog, Policy]:
+    """As `abduce chat` solves it."""
+    from abduce.decide import load_dialog, solve
+
+    dialog = load_dialog(kb)
+    return dialog, solve(dialog.model, "amdp")
 
 
 def _assumption(reason: Any) -> str:

@@ -78,8 +78,8 @@ def stopped_at(parsed: Span, problem: UnexpectedInput) -> int:
 
 def _in_test(here: Span, statement: list[Span], expected: Collection[str]) -> str | None:
     if not statement:
-        hint = "a line of a test starts with a time, `given`, `fields` or `expect`"
-        return suggest(here.text, ("given", "fields", "expect"), hint)
+        hint = "a line of a test starts with a time, `given`, `fields`, `said` or `expect`"
+        return suggest(here.text, ("given", "fields", "said", "expect"), hint)
     if statement[0].text == "expect":
         return "as in `expect not one_two.`, `expect wet because rain.`, `expect count wet = 2.`"
     if statement[0].text == "fields" or "RPAR" in expected:

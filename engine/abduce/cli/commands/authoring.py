@@ -13,6 +13,7 @@ from abduce.cli.inputs import read_records
 from abduce.cli.options import Commands, add_json, add_repeated
 from abduce.cli.output import ANSWERED, BAD_INPUT, NO_ANSWER, complain, emit, say
 from abduce.errors import Error, Span, plural
+from abduce.knowledge_base import COMPILED
 
 
 def declare(commands: Commands) -> None:
@@ -117,6 +118,8 @@ def _tac_files(name: str) -> list[Path]:
     from os.path import isdir
 
     if not isdir(name):  # noqa: PTH112
+        if Path(name).suffix.lower() == COMPILED:
+            raise Error(f"{name} is compiled", hint="name the .tac file that it came from")
         return [Path(name)]
     found = sorted(glob("**/*.tac", root_dir=name, recursive=True))  # noqa: PTH207
     if not found:

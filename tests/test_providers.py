@@ -140,12 +140,16 @@ def test_the_second_file_is_found_and_is_no_match_of_its_own(tmp_path, texts):
     first, *_ = write(tmp_path, texts | {"notes.txt": "Not a match"})
     assert list(abduce.read_events(first))[-1]["player_name"] == "No12"
     assert event_files(tmp_path) == [first]
+    (broken := first.with_suffix(".json.gz")).write_text("Not gzip")
+    assert list(abduce.read_events(first))[-1]["player_name"] == "No12"
+    assert event_files(tmp_path) == [first, broken]
 
 
 @pytest.mark.parametrize(
     ("texts", "message"),
     [
         ({"101_events.json": EVENTS, "102_lineups.json": LINEUPS}, "none for this match"),
+        ({"game_1_events.json": EVENTS, "game_2_teams.json": LINEUPS}, "none for this match"),
         ({"events.json": EVENTS, "a.json": LINEUPS, "b.json": OTHERS}, "a.json, b.json"),
     ],
 )

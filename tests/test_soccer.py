@@ -8,6 +8,7 @@ import abduce
 from abduce.soccer.possessions import completed
 
 PASS, THROW_IN, SHOT, TOUCH, DUEL = (8, 85), (3, 36), (10, 100), (7, 72), (1, 12)
+GOAL_KICK, SAVE = (3, 34), (9, 91)
 ACCURATE, INACCURATE, INTERCEPTION, OWN_GOAL = 1801, 1802, 1401, 102
 
 # Second, team, player, kind, tag, and positions in hundredths, with y from the left touchline.
@@ -112,3 +113,15 @@ def test_a_stray_touch_leaves_a_possession_as_it_was():
 def test_what_kloppy_would_lose_of_a_wyscout_match_is_kept(tmp_path):
     play = [PLAY[0], (2, 2, 21, DUEL, INTERCEPTION, (50, 30)), (3, 2, 22, TOUCH, OWN_GOAL, (2, 50))]
     assert [event["action"] for event in wyscout(tmp_path, play)] == ["pass", "duel", "own_goal"]
+
+
+def test_a_goal_kick_is_filled_in_and_a_saved_shot_was_still_taken(tmp_path):
+    play = [
+        (1, 1, 11, GOAL_KICK, None, (0, 0), (80, 50)),
+        (4, 1, 12, SHOT, ACCURATE, (80, 50), (0, 0)),
+        (5, 2, 21, SAVE, ACCURATE, (0, 0), (20, 50)),
+    ]
+    kick, shot, save = wyscout(tmp_path, play)
+    assert (kick["x"], kick["success"], kick["receiver"]) == (5.5, True, "12")
+    assert sorted(kick["inferred"]) == ["receiver", "success", "x", "y"]
+    assert (shot.get("success"), save["action"]) == (None, "save")

@@ -104,6 +104,12 @@ def test_play_resumes_with_a_restart_and_nothing_happens_before():
     ]
 
 
+def test_a_throw_in_is_by_the_player_outside_though_nothing_says_that_play_stopped():
+    ball = {0: (60, -1.5), 2: (60, -1.5), 3: (62, 10), 4: (62, 10)}
+    events = track(frames(ball, KEEPERS | {("reds", 7): (60, -1.8), ("reds", 9): (62, 10.4)}))
+    assert (passes(events), events[0]["kind"]) == ([(2, 7, 9)], "throw_in")
+
+
 def test_a_ball_that_is_lost_for_long_makes_no_pass_and_briefly_loses_none():
     def without(start, end):
         return track((t, None if start < t < end else ball, ps) for t, ball, ps in frames())

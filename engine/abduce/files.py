@@ -10,7 +10,7 @@ from typing import IO
 
 from abduce.errors import Error, Source, Span
 
-LARGEST = 1 << 30  # characters, after decompression
+LARGEST = 1 << 30  # bytes, after decompression
 SWELLING = 200  # times that a large file may grow in decompression; real ones stay under 100
 HEAD = 1 << 16  # characters that tell a format
 
@@ -22,10 +22,17 @@ def read(path: Path, cited_at: Span | None = None) -> Source:
     """A UTF-8 text file, gzipped if its name ends in .gz."""
     with _opened(path, cited_at) as file:
         size = path.stat().st_size  # 0 for a pipe
-        if size > LARGEST:
+        most = min(LARGEST, max(SWELLING * size, LARGEST >> 4))
+        # Seeking unpacks a file without keeping it.
+        length = file.seek(most + 1) if size and _gzipped(path) else size
+        if length > LARGEST:
             raise Error(f"{path} is larger than {LARGEST:,} bytes", cited_at, "split the file")
-        most = min(LARGEST, max(SWELLING * size, LARGEST >> 4)) if size else LARGEST
-        return read_stream(file, str(path), cited_at, most)
+        if length > most:
+            message = f"{path} unpacks to more than {SWELLING} times its size"
+            raise Error(message, cited_at, "if you trust it, unpack it first")
+        if size:
+            file.seek(0)
+        return read_stream(file, str(path), cited_at)
 
 
 def head(path: Path) -> str:
@@ -34,12 +41,16 @@ def head(path: Path) -> str:
         return file.read(HEAD).decode("utf-8-sig", "replace")
 
 
+def _gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 @contextmanager
 def _opened(path: Path, cited_at: Span | None) -> Iterator[io.BufferedIOBase]:
     import gzip
 
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with gzip.open(path) if _gzipped(path) else path.open("rb") as file:
             yield file
     except (OSError, EOFError, ValueError, zlib.error) as problem:
         cause = getattr(problem, "strerror", None) or problem
@@ -47,20 +58,15 @@ def _opened(path: Path, cited_at: Span | None) -> Iterator[io.BufferedIOBase]:
 
 
 def read_stream(
-    stream: IO[bytes] | io.BufferedIOBase,
-    name: str,
-    cited_at: Span | None = None,
-    most: int = LARGEST,
+    stream: IO[bytes] | io.BufferedIOBase, name: str, cited_at: Span | None = None
 ) -> Source:
     try:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig").read(most + 1)  # type: ignore[type-var]
+        with io.TextIOWrapper(stream, encoding="utf-8-sig") as file:  # type: ignore[type-var]
+            text = file.read(LARGEST + 1)
     except UnicodeDecodeError:
         raise Error(f"{name} is not UTF-8 text", cited_at, "save it again as UTF-8") from None
     if len(text) > LARGEST:
         raise Error(f"{name} holds more than {LARGEST:,} characters", cited_at, "split the file")
-    if len(text) > most:
-        message = f"{name} unpacks to more than {SWELLING} times its size"
-        raise Error(message, cited_at, "if you trust it, unpack it first")
     return Source(name, text)
 
 

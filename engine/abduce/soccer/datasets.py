@@ -208,8 +208,10 @@ class _Translator:
             record["kind"] = _first(marks, _DUELS, "take_on" if kind == "TAKE_ON" else None)
         if self._wyscout and not str(event.event_id).startswith(("card-", "interception-")):
             record["action"] = _overlooked(event.raw_event) or record["action"]
+        if record["action"] == "carry":
+            record["end_x"], record["end_y"] = record.get("end_x"), record.get("end_y")
 
-        if kind == "MISCONTROL" or "SAVE_ATTEMPT" in marks:
+        if kind == "MISCONTROL" or (kind == "GOALKEEPER" and "SAVE_ATTEMPT" in marks):
             record["success"] = False
         elif result not in (None, "neutral") and kind != "SHOT":  # A shot that misses was taken.
             record["success"] = event.result.is_success

@@ -11,6 +11,8 @@ from itertools import groupby
 from math import dist
 from typing import Any
 
+from abduce.soccer.geometry import WIDTH
+
 Event = dict[str, Any]
 
 LOOK_AHEAD = 3  # events on the ball after a pass, among which its receiver should show
@@ -33,6 +35,9 @@ def completed(events: list[Event]) -> list[Event]:
         period = list(group)
         on_the_ball = [event for event in period if event["action"] in _ON_THE_BALL]
         _find_receivers(on_the_ball)
+        for event in on_the_ball:
+            if event.get("kind") == "goal_kick" and event["x"] is None:
+                _infer(event, x=5.5, y=WIDTH / 2)
         for event in sorted([*period, *_carries(on_the_ball)], key=_when):
             result += episodes.add(event)
     return result + episodes.finish()
@@ -55,12 +60,22 @@ def _infer(event: Event, **fields: Any) -> None:
     event["inferred"] = [*event.get("inferred", ()), *(f for f in fields if "_name" not in f)]
 
 
+def _has_ball(event: Event) -> bool:
+    return event["action"] != "duel" or bool(event.get("success"))
+
+
 def _find_receivers(events: list[Event]) -> None:
-    """A completed pass went to the next team-mate on the ball, unless play stopped first."""
+    """A completed pass went to the next team-mate on the ball, unless play stopped first.
+
+    Where a provider does not say if it was completed, that is told by who had the ball next.
+    """
     for n, event in enumerate(events):
-        if event["action"] != "pass" or event["receiver"] or not event.get("success"):
+        if event["action"] != "pass" or event["receiver"]:
             continue
-        for later in events[n + 1 : n + 1 + LOOK_AHEAD]:
+        soon = events[n + 1 : n + 1 + LOOK_AHEAD]
+        if "success" not in event and (taker := next(filter(_has_ball, soon), None)):
+            _infer(event, success=taker["team"] == event["team"] and not restarts(taker))
+        for later in soon if event.get("success") else ():
             if restarts(later):
                 break
             if later["team"] == event["team"]:
@@ -77,7 +92,7 @@ def _carries(events: list[Event]) -> Iterator[Event]:
             continue  # The other half of a duel: the ball stays where it is.
         if last and event["player"] and event["x"] is not None and not restarts(event):
             end = {"end_x": event["x"], "end_y": event["y"], "end_time": event["time"]}
-            if last["action"] == "carry" and "end_x" not in last:
+            if last["action"] == "carry" and last["end_x"] is None:
                 if last["team"] == event["team"]:
                     _infer(last, **end)
             elif event["action"] != "carry" and (start := _has_ball_from(last, event)):

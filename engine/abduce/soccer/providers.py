@@ -211,7 +211,7 @@ def _find(provider: Provider, part: Part, main: Path, given: Mapping[Path, str])
     if found and part is provider.main:
         found = list(dict.fromkeys([main, *found]))
     for paths in () if found else _neighbours(main, part.many):
-        if found := [path for path in paths if part.fits(files.head(path))]:
+        if found := [path for path in paths if _fits(part, path)]:
             break
     if part.many and found:
         return sorted(found, key=lambda path: [int(n) for n in re.findall(r"\d+", path.name)])
@@ -230,6 +230,13 @@ def _find(provider: Provider, part: Part, main: Path, given: Mapping[Path, str])
 _HOW = "name it with `--with FILE`, or in Python as a second argument of `read_events`"
 
 
+def _fits(part: Part, path: Path) -> bool:
+    """A broken neighbour is no reason to give up on this match."""
+    with suppress(Error):
+        return part.fits(files.head(path))
+    return False
+
+
 def _neighbours(main: Path, together: bool) -> Iterator[list[Path]]:
     """Files that could be of the same match, in groups, those with the most similar names first.
 
@@ -239,19 +246,29 @@ def _neighbours(main: Path, together: bool) -> Iterator[list[Path]]:
     if not main.is_file():
         return
     folder, words, numbers = main.absolute().parent, _words(main), _numbers(main)
-    twins = [path for path in folder.parent.glob(f"*/{glob.escape(main.name)}") if numbers]
+    twins = [*folder.parent.glob(f"*/{glob.escape(main.name)}")] if _counts(main) else []
     near = [
         path
-        for path in dict.fromkeys([*sorted(folder.iterdir()), *sorted(twins)])
-        if not path.name.startswith(".")
-        and (not numbers or not (its := _numbers(path)) or its <= numbers or numbers <= its)
-        and path.is_file()
+        for path in dict.fromkeys([*sorted(folder.glob("*")), *sorted(twins)])
+        if not path.name.startswith(".") and _same_match(main, path, together) and path.is_file()
     ]
 
     def likeness(path: Path) -> tuple[int, int]:
         return (0, 0) if together else (-len(words & _words(path)), len(_numbers(path) - numbers))
 
     yield from (list(group) for _, group in groupby(sorted(near, key=likeness), likeness))
+
+
+def _same_match(one: Path, other: Path, together: bool) -> bool:
+    """Short numbers count only where there is no long one, and may be those of periods."""
+    ids = _numbers(one), _numbers(other)
+    if not (any(ids) or together):
+        ids = _counts(one), _counts(other)
+    return ids[0] <= ids[1] or ids[1] <= ids[0]
+
+
+def _counts(path: Path) -> set[str]:
+    return {word for word in re.findall(r"[^\W_]+", path.name) if word.isdecimal()}
 
 
 def _words(path: Path) -> set[str]:

@@ -75,14 +75,17 @@ def blocks_of(source: Source, header: Header) -> Iterator[dict[str, Sequence[str
     text, start, width = source.text, header.end, len(header.names)
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        block, start = text[start:end].removesuffix("\n"), end
-        lines = block.split("\n")
-        if '"' in block or set(map(str.count, lines, repeat(header.delimiter))) != {width - 1}:
+        # Quotes can go if no row has a cell too many, for then they hide no delimiter.
+        lines = text[start:end].removesuffix("\n").replace('"', "").split("\n")
+        if "" in lines:
+            lines = [line or header.delimiter * (width - 1) for line in lines]
+        if set(map(str.count, lines, repeat(header.delimiter))) != {width - 1}:
             break
-        cells = block.replace("\n", header.delimiter).split(header.delimiter)
+        cells, start = header.delimiter.join(lines).split(header.delimiter), end
         yield {name: cells[n::width] for n, name in enumerate(header.names)}
-        header = header._replace(end=end)
-    rows = ((cells + [""] * width)[:width] for cells, _ in rows_of(source, header))
+    rows = (
+        (cells + [""] * width)[:width] for cells, _ in rows_of(source, header._replace(end=start))
+    )
     while batch := list(islice(rows, 1 << 14)):
         yield dict(zip(header.names, zip(*batch, strict=True), strict=True))
 

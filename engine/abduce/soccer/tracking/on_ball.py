@@ -27,6 +27,7 @@ from abduce.soccer.tracking.touches import Moment
 
 WIDE = 4.0  # metres past the post within which a miss was still aimed at the goal
 OUT = 0.3  # metres beyond a line at which the ball is out, if the source does not say
+THROW = 1.0  # seconds in which a ball played from outside comes onto the pitch
 HIGH = 1.5  # metres that a high ball rises
 HEAD = 1.4  # metres above which a ball is headed
 LONGEST_FLIGHT = 20.0  # seconds, after which nobody is taken to have received the ball
@@ -50,30 +51,41 @@ class OnBall:
         self._limits, self._facing = limits, facing
         self._spell: _Spell | None = None
         self._dead = False
+        self._throw: Moment | None = None  # a touch just now, while the ball was still outside
         self.holder: Player | None = None  # the last to touch the ball, while it is in play
 
     @property
     def open_since(self) -> float | None:
-        return self._spell.first.frame.time if self._spell else None
+        first = self._spell.first if self._spell else self._throw
+        return first.frame.time if first else None
 
     def add(self, moment: Moment) -> Iterator[Action]:
         frame, spell = moment.frame, self._spell
+        if self._throw and frame.time - self._throw.frame.time > THROW:
+            self._throw = None
         if _stopped(moment):
             if spell and frame.ball is not None and beyond(frame.ball) > 0 and not moment.moved:
                 self._follow(spell, frame)
             yield from self.finish(stopped=True)
             self._dead, self.holder = True, None
+            self._throw = moment if moment.touched and not spell else self._throw
             return
-        player = moment.nearest if moment.touched else None
+        if throw := self._throw:
+            self._throw = None
+            yield from self._touch(throw)
+        spell = self._spell
         if spell and frame.time - spell.seen.time > LONGEST_LOSS:
             yield from self.finish()
         elif spell and frame.ball is not None:
             self._follow(spell, frame)
             if frame.time - spell.last.frame.time > LONGEST_FLIGHT and spell.gone:
                 yield from self.finish()
-        if player is None:
-            return
-        spell = self._spell
+        if moment.touched:
+            yield from self._touch(moment)
+
+    def _touch(self, moment: Moment) -> Iterator[Action]:
+        frame, player, spell = moment.frame, moment.nearest, self._spell
+        assert player
         if spell and spell.player == player:
             spell.last, spell.gone, spell.apex = moment, False, None
             return
@@ -176,7 +188,10 @@ def _stopped(moment: Moment) -> bool:
     frame = moment.frame
     if frame.in_play is not None:
         return not frame.in_play
-    return frame.ball is not None and (beyond(frame.ball) > OUT or moment.moved)
+    if frame.ball is None:
+        return False
+    placed_on_a_line = moment.after == 0 and beyond(frame.ball) > -0.05
+    return beyond(frame.ball) > OUT or placed_on_a_line or moment.moved
 
 
 def _on_the_spot(moment: Moment) -> bool:

@@ -56,6 +56,10 @@ class Call:
     success: bool | None = True  # what its event's must be; None for either
     opponent: bool = False
 
+    @property
+    def actions(self) -> Collection[str]:
+        return self.target.actions if isinstance(self.target, Task) else (name_of(self.atom),)
+
 
 class Absence(NamedTuple):
     """No event may fit one of these calls and the conditions that go with it."""

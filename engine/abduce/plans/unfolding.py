@@ -36,7 +36,7 @@ class Node:
         self.call, self.parent, self.index = call, parent, index
         self.names: Binding = parent.names if parent else {}
         self.atom = renamed(call.atom, self.names)
-        self.labels = tuple([self.names[label] for label in call.labels])
+        self.labels = tuple([self.names.get(label, label) for label in call.labels])
         self.position: tuple[int, ...] = (*parent.position, index) if parent else ()
         self.root: Node = parent.node.root if parent else self
         self.opponent: bool = call.opponent != bool(parent and parent.node.opponent)

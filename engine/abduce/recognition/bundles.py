@@ -8,14 +8,17 @@ from __future__ import annotations
 
 import math
 import time
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from abduce.plans.verdicts import Verdict
+from abduce.recognition.descents import CLOSE, FEW, MANY
 from abduce.recognition.guards import Absent, Events, Guard, InTime, Judge
 from abduce.recognition.matches import STILLNESS, Match
-from abduce.recognition.residuals import Move
+from abduce.recognition.residuals import Move, Opening, Unfolding
 from abduce.recognition.values import Someone, filled, someone
 from abduce.terms import Term
 
@@ -23,10 +26,11 @@ if TYPE_CHECKING:
     from abduce.recognition.index import Lane
     from abduce.recognition.world import World
 
-MOST_MATCHES = 40  # of one tactic, on the same events
-FAINTEST = 1e-4  # beside the best of those
+FAINTEST = 1e-4  # a match beside the best of its tactic on the same events
+OUTDONE = 1e-6  # and beside the best of any tactic, priors apart
 # An action, whether it succeeded, whether the first event's team did it, its form, and its values.
 Key: TypeAlias = tuple[Any, ...]
+# Or one number, to keep only so many of the intricate matches; or nothing, for the next episode.
 NEXT_EPISODE: Key = ()
 
 
@@ -103,8 +107,10 @@ def _story(bundle: Bundle, number: int) -> Story:
 class Bundle(Weights):
     def __init__(self, lane: Lane, matches: list[Match], source: _Source | None) -> None:
         self.lane, self.source = lane, source
-        self.length: int = source.bundle.length + bool(source.key) if source else 0  # in events
-        self.complete = source.complete if source else True
+        self.length: int = (
+            source.bundle.length + (len(source.key) > 1) if source else 0
+        )  # in events
+        self.complete: bool = source is None or source.complete
         best = max([match.weight for match in matches])
         self.gain = math.log(best)
         for match in matches:
@@ -114,15 +120,11 @@ class Bundle(Weights):
         self.going = [match for match in matches if match.residual.agenda]
         self.finishes = len(self.going) < len(matches)
         self.next: dict[Key, Question | Bundle | None] = {}
-        self._ways: dict[str, list[tuple[Match, Move]]] = {}
+        self._ways: dict[str, list[tuple[Match, Opening]]] = {}
 
-    def ways(self, action: str) -> list[tuple[Match, Move]]:
+    def ways(self, action: str) -> list[tuple[Match, Opening]]:
         if action not in self._ways:
-            self._ways[action] = [
-                (match, move)
-                for match in self.going
-                for move in match.residual.moves.get(action, ())
-            ]
+            self._ways[action] = [(m, o) for m in self.going for o in m.residual.openings(action)]
         return self._ways[action]
 
     def after(self, key: Key, events: Events, world: World) -> Bundle | None:
@@ -139,9 +141,9 @@ class Bundle(Weights):
                 asked[guard] = guard.verdict(events, world)
             return asked[guard]
 
-        matches, tried = self._advanced(key, judge, None, world.deadline)
+        matches, tried, whole = self._advanced(key, judge, None, world.deadline)
         world.hurried |= tried is not None
-        made = self._bundled(matches, key, tuple(asked.values()), tried)
+        made = self._bundled(matches, _Source(self, key, tuple(asked.values()), tried, whole))
         if tried is None:
             self.lane.remember(self, 1 + len(asked) + len(matches))
             table: Any = self.next
@@ -153,55 +155,73 @@ class Bundle(Weights):
 
     def _advanced(
         self, key: Key, judge: Judge, most: int | None, deadline: float | None
-    ) -> tuple[list[Match], int | None]:
-        """The matches, and if time ran out, how many ways were tried."""
+    ) -> tuple[list[Match], int | None, bool]:
+        """The matches; if time ran out, how many were tried; and whether there was room for all."""
         if key == NEXT_EPISODE:
             lasting = (m for m in self.matches if m.residual.agenda or m.notes.standing)
-            return [m.aged() for m in lasting if m.notes.age + 1 < m.unfolding.tactic.spans], None
+            return (
+                [m.aged(1) for m in lasting if m.notes.age + 1 < m.unfolding.tactic.spans],
+                None,
+                True,
+            )
+        if len(key) == 1:
+            dropped = set(self.intricate[key[0] :])
+            return [match.aged(0) for match in self.matches if match not in dropped], None, True
         action, success, own, form, *leaves = key
         ordinal, values = self.length, self.lane.values
         for n, leaf in enumerate(leaves):
             if type(leaf) is Someone and leaf.event < 0:
                 leaves[n] = someone(ordinal, leaf.leaf, leaf.kind)
         args = filled(form, leaves)
+        sizes = [values.size(kinds) for kinds in values.parameters[action]]
+        tries = [
+            (promise * chance, match, opening, n)
+            for match, opening in self.ways(action)
+            if (promise := match.promise(opening, args, sizes, values))
+            and opening.success is not (not success)
+            and (not ordinal or (opening.opponent == match.notes.flipped) == own)
+            for n, chance in enumerate(opening.chances)
+        ]
+        tries.sort(key=itemgetter(0), reverse=True)
         made: list[Match] = []
-        for tried, (match, move) in enumerate(self.ways(action)):
+        kept: dict[
+            Unfolding, list[float]
+        ] = {}  # for each tactic, the promise of its matches so far
+        least, whole = 0.0, True
+        for tried, (promise, match, opening, n) in enumerate(tries):
             if tried == most or (deadline and tried and time.perf_counter() > deadline):
-                return made, tried
-            binding = match.binding
-            for pattern, value in zip(move.patterns, args, strict=True):
-                known = binding.get(pattern, pattern)  # type: ignore[arg-type]
-                if known != value and isinstance(known, str) and value is not None:
-                    break  # Most ways end here, so it is worth looking before any work is done.
-            else:
-                assert move.step
-                side = not ordinal or (move.step.opponent == match.notes.flipped) == own
-                if not side or move.success is (not success):
+                return made, tried, False
+            unfolding = match.residual.unfolding
+            if rivals := kept.get(unfolding):
+                if promise < rivals[0] * (FAINTEST if len(rivals) < FEW else CLOSE):
                     continue
-                after = match.advanced(move, args, ordinal, values, judge)
-                if isinstance(after, Match):
-                    residual = after.residual
-                    made += [after] if residual.going_on or not residual.agenda else []
-                    for ending in residual.endings:
-                        ended = after.advanced(ending, (), ordinal + 1, values, judge)
-                        made += [ended] if isinstance(ended, Match) else []
-        return made, None
+                if len(rivals) == MANY:
+                    whole = False
+                    continue
+            if promise < least * unfolding.tactic.prior:
+                continue
+            after = match.advanced(opening.move(n), args, ordinal, values, judge)
+            if isinstance(after, Match):
+                kept.setdefault(unfolding, []).append(promise)
+                least = least or OUTDONE * promise / unfolding.tactic.prior
+                made += [after] if after.residual.going_on or not after.residual.agenda else []
+                for ending in after.residual.endings:
+                    ended = after.advanced(ending, (), ordinal + 1, values, judge)
+                    made += [ended] if isinstance(ended, Match) else []
+        return made, None, whole
 
-    def _bundled(
-        self, matches: list[Match], key: Key, verdicts: tuple[Verdict, ...], tried: int | None
-    ) -> Bundle | None:
+    def _bundled(self, matches: list[Match], source: _Source) -> Bundle | None:
         matches = [match for match in matches if match.weight > 0]
         if not matches:
             return None
-        complete = self.complete and self._all_moves
-        if len({match.residual.unfolding for match in matches}) < len(matches):
-            matches, whole = _strongest(matches)
-            complete &= whole
-        return Bundle(self.lane, matches, _Source(self, key, verdicts, tried, complete))
+        if len(matches) > 1 and len({match.residual for match in matches}) < len(matches):
+            matches = _merged(matches)
+        return Bundle(self.lane, matches, source)
 
     @cached_property
-    def _all_moves(self) -> bool:
-        return all(match.residual.complete for match in self.going)
+    def intricate(self) -> list[Match]:
+        """Those under way of recursive tactics, which are costly, the weightiest first."""
+        return sorted([m for m in self.going if m.unfolding.recursive], key=lambda m: -m.weight)
 
     @cached_property
     def stories(self) -> list[Story]:
@@ -269,9 +289,8 @@ def _retraced(lane: Lane, path: Iterable[tuple[Key, tuple[Verdict, ...], int | N
     bundle: Bundle | None = lane.start
     for key, verdicts, tried in path:
         assert bundle
-        bundle = bundle._bundled(
-            bundle._advanced(key, _replaying(verdicts), tried, None)[0], key, verdicts, tried
-        )
+        matches, _, whole = bundle._advanced(key, _replaying(verdicts), tried, None)
+        bundle = bundle._bundled(matches, _Source(bundle, key, verdicts, tried, whole))
     assert bundle
     return bundle
 
@@ -281,26 +300,15 @@ def _replaying(verdicts: tuple[Verdict, ...]) -> Judge:
     return lambda guard: verdicts[asked.setdefault(guard, len(asked))]
 
 
-def _strongest(matches: list[Match]) -> tuple[list[Match], bool]:
-    """Matches with the same future become their likeliest. Also whether little else is left out."""
-    matches.sort(key=lambda match: -match.weight)
-    residuals = len({match.residual for match in matches})
+def _merged(matches: list[Match]) -> list[Match]:
+    """Matches with the same future become their likeliest."""
+    counts = Counter(match.residual for match in matches)
     merged: dict[Hashable, Match] = {}
-    for match in matches:
-        future = (match.residual, *match.future()) if residuals < len(matches) else match
+    for match in sorted(matches, key=lambda match: -match.weight):
+        future = (match.residual, *match.future()) if counts[match.residual] > 1 else match
         if (kept := merged.setdefault(future, match)) is not match:
             kept.weight += match.weight
-    by_tactic: dict[object, list[Match]] = {}
-    for match in sorted(merged.values(), key=lambda match: -match.weight):
-        by_tactic.setdefault(match.unfolding, []).append(match)
-    kept_ = [
-        m
-        for ways in by_tactic.values()
-        for m in ways[:MOST_MATCHES]
-        if m.weight >= FAINTEST * ways[0].weight
-    ]
-    whole = sum(m.weight for m in kept_) >= 0.9 * sum(m.weight for m in merged.values())
-    return sorted(kept_, key=lambda match: -match.weight), whole
+    return list(merged.values())
 
 
 def exits(match: Match, events: Events, world: World) -> Iterator[Move]:

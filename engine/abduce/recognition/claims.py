@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -19,7 +20,9 @@ FLOOR = (
 )
 FAINT = math.log(1e-2)  # its odds beside that prior, below which it is dropped all the same
 WORTH_SAYING = 0.01  # Dropping a claim of more belief than this for lack of room is reported.
+ROOM = 0.4  # for intricate matches, as a share of the room for claims
 LONGEST = 500  # events in one occurrence
+HEAVY = 24  # So many new intricate matches are worth a sweep, in however few claims.
 FEW = 8  # So many claims stay apart, and are not worth a sweep.
 
 
@@ -73,11 +76,12 @@ class Pool:
         self.resting: list[Claim] = []  # those that can take no more events
         self.complete = True
         self._sweep_at = FEW
+        self._made = 0  # intricate matches since the last sweep
 
     def copy(self) -> Pool:
         other = Pool(self.lane)
         other.going, other.resting = self.going.copy(), self.resting.copy()
-        other.complete, other._sweep_at = self.complete, self._sweep_at
+        other.complete, other._sweep_at, other._made = self.complete, self._sweep_at, self._made
         return other
 
     def take(self, event: Event, sighting: Sighting, evidence: float, world: World) -> None:
@@ -110,6 +114,7 @@ class Pool:
             known = {v: someone(ordinal, new.leaf, new.kind) for v, new in leaves if new is not v}
             places = (*claim.places, event.order)
             tick += first == team
+            self._made += len(after.intricate)
             made.append(
                 Claim(
                     events,
@@ -129,7 +134,7 @@ class Pool:
 
     @property
     def crowded(self) -> bool:
-        return len(self.going) + len(self.resting) > self._sweep_at
+        return len(self.going) + len(self.resting) > self._sweep_at or self._made > HEAVY
 
     def shares(self, world: World) -> Shares:
         weighed: list[tuple[Claim, float, float, float]] = []
@@ -163,7 +168,7 @@ class Pool:
     def sweep(self, world: World, width: int) -> None:
         """Keep the `width` likeliest claims that can go on, and the likely ones that cannot."""
         shares = self.shares(world).each
-        self.going, self.resting = [], []
+        self.going, self.resting, self._made = [], [], 0
         taken: set[int] = set()
         for claim, belief, _, _, _, odds, alive in sorted(
             shares, key=lambda s: (s.claim.reported, -s.belief)
@@ -184,8 +189,28 @@ class Pool:
             else:
                 self.complete &= belief < WORTH_SAYING
             taken.update(claim.places)
+        if sum([len(claim.bundle.intricate) for claim in self.going]) > width * ROOM:
+            self._thin(world, {s.claim: s.going * s.decay for s in shares}, int(width * ROOM))
         kept = len(self.going) + len(self.resting)
         self._sweep_at = max(FEW, kept + min(kept // 2, width))
+
+    def _thin(self, world: World, scales: dict[Claim, float], most: int) -> None:
+        """Keep only the likeliest of the intricate matches."""
+        beliefs = [
+            (scales[claim] * match.weight * match.residual.going_on, claim)
+            for claim in self.going
+            for match in claim.bundle.intricate
+        ]
+        beliefs.sort(key=lambda pair: -pair[0])
+        self.complete &= sum([belief for belief, _ in beliefs[most:]]) < WORTH_SAYING * 10
+        room = Counter(claim for _, claim in beliefs[:most])
+        claims, self.going = self.going, []
+        for claim in claims:
+            if room[claim] == len(claim.bundle.intricate):
+                self.going.append(claim)
+            elif fewer := claim.bundle.after((room[claim],), claim.events, world):
+                thinned = replace(claim, bundle=fewer, score=claim.score + fewer.gain)
+                (self.going if fewer.going else self.resting).append(thinned)
 
     def report(self, claims: Iterable[Claim]) -> None:
         """They stay only as rivals, and to go on."""
@@ -230,7 +255,7 @@ def _merged(claims: list[Claim]) -> list[Claim]:
         beginning.setdefault(claim.events[0], []).append(claim)
     kept = []
     for group in beginning.values():
-        if len(group) <= 2:
+        if len(group) <= 2 or any(len(claim.bundle.intricate) > FEW for claim in group):
             kept += group
             continue
         alike: dict[Hashable, list[Claim]] = {}

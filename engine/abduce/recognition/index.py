@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from abduce.plans.methods import UNTIL, Tactic
 from abduce.plans.planner import Planner
 from abduce.plans.verdicts import Field
 from abduce.recognition.bundles import Bundle
+from abduce.recognition.descents import Descents
 from abduce.recognition.events import Event, Reader, Record, loosely
 from abduce.recognition.matches import Match
 from abduce.recognition.residuals import Unfolding, outcome
@@ -34,7 +36,7 @@ from abduce.terms import (
 )
 
 MOST_REMEMBERED = 30_000  # matches and verdicts in one lane's automaton, before it starts afresh
-_PREPARED = 100  # moves of each tactic that are worked out before the first event
+_PREPARED = 12  # residuals of each simple tactic that are worked out beforehand
 LEAST_STRAY = 0.01  # the share of free events that are stray, however the priors add up
 NEVER_BY_CHANCE = 1e-3  # An action is unrecorded if its absence is less likely than this.
 
@@ -62,7 +64,7 @@ class Lane:
 
     def _restart(self) -> list[Unfolding]:
         constrained = self.index.planner.library.program.constrained
-        self._unfoldings = [Unfolding(t, self.index.skips, constrained) for t in self._tactics]
+        self._unfoldings = [Unfolding(t, self.index.descents, constrained) for t in self._tactics]
         self._forget()
         return self._unfoldings
 
@@ -94,12 +96,9 @@ def _lane(index: Index, number: int) -> Lane:
 
 def _prepare(unfolding: Unfolding) -> None:
     """So that the first events of a control loop are not the slowest."""
-    residuals, count = [unfolding.start], 0
-    for residual in residuals:
-        for move in (move for moves in residual.moves.values() for move in moves):
-            if (count := count + 1) > _PREPARED:
-                return
-            after = move.after or move.prepare()
+    residuals = [unfolding.start] * unfolding.simple
+    for residual in itertools.islice(residuals, _PREPARED):
+        for after in (move.after for moves in residual.moves.values() for move in moves):
             residuals += [after] if after.going_on and after not in residuals else []
 
 
@@ -109,7 +108,7 @@ class Index:
         library, compiled = planner.library, planner.compiled
         actions = library.actions
         self.reader, self.values = Reader(actions, compiled.types), Values(compiled)
-        self.skips = Skips(compiled.tasks, unrecorded)
+        self.descents = Descents(compiled.tasks, Skips(compiled.tasks, unrecorded), self.values)
         stated = {n: a.background for n, a in actions.items() if a.background is not None}
         default = (1 - sum(stated.values())) / max(1, len(actions) - len(stated))
         self.background = {n: max(stated.get(n, default), 1e-6) for n in actions}

@@ -17,7 +17,7 @@ from abduce.plans.methods import IN_TIME
 from abduce.plans.unfolding import Branch, Route
 from abduce.plans.verdicts import Field
 from abduce.recognition.guards import Absent, Check, Consistent, InTime, Judge
-from abduce.recognition.residuals import Move, Residual, Unfolding
+from abduce.recognition.residuals import Move, Opening, Residual, Unfolding
 from abduce.recognition.timing import Timing
 from abduce.recognition.values import ANY, PEOPLE, Values
 from abduce.terms import Atom, Struct, Term, Var, args_of, instance, signature, substitute, unify
@@ -95,11 +95,40 @@ class Match:
     def route(self) -> Route:
         return tuple(part for move in self.moves() for part in move.whole)
 
+    def promise(
+        self, opening: Opening, args: Sequence[Any], sizes: list[int], values: Values
+    ) -> float:
+        """About what it would weigh with these arguments, or 0. It saves making most moves."""
+        binding, weight = self.binding, self.weight
+        for pattern, value, kinds, size in zip(
+            opening.patterns, args, opening.kinds, sizes, strict=True
+        ):
+            known = binding.get(pattern, pattern)  # type: ignore[arg-type]
+            if value is None:
+                continue
+            if known == value:
+                weight *= size
+            elif isinstance(known, (str, int)):
+                return 0.0
+            elif kinds != ANY:
+                kinds &= self.notes.kinds.get(pattern, ANY)  # type: ignore[arg-type]
+                if not kinds & values.kind(value):
+                    return 0.0
+                weight *= size / values.size(kinds)
+        for term, kinds in opening.needs:
+            known = binding.get(term, term)  # type: ignore[arg-type]
+            allowed = (
+                self.notes.kinds.get(known, ANY) if isinstance(known, Var) else values.kind(known)
+            )
+            if not kinds & allowed:
+                return 0.0
+        return weight
+
     def advanced(
         self, move: Move, args: Sequence[Any], ordinal: int, values: Values, judge: Judge
     ) -> Match | str:
         """With event `ordinal` as the move's step; or what bars it: argument, role, type, guard."""
-        after = move.after or move.prepare()
+        after = move.after
         binding, notes, weight = self.binding.copy(), self.notes, self.weight * move.weight
         for left, right in move.equal:
             if not unify(left, right, binding):
@@ -107,7 +136,8 @@ class Match:
         kinds = notes.kinds
         if move.types or move.equal:
             typed = [(term, values.types[name]) for term, name in move.types]
-            if (narrowed := _narrowed([*kinds.items(), *typed], binding, values)) is None:
+            typed += kinds.items() if move.equal else ()
+            if (narrowed := _narrowed(dict(kinds), typed, binding, values)) is None:
                 return "type"
             kinds = narrowed
         for pattern, value, allowed in zip(
@@ -188,8 +218,8 @@ class Match:
             notes.timing.after(move.route, move.step, ordinal, self.binding, notes.flipped)[1]
         )
 
-    def aged(self) -> Match:
-        notes = self.notes._replace(age=self.notes.age + 1)
+    def aged(self, episodes: int) -> Match:
+        notes = self.notes._replace(age=self.notes.age + episodes)
         fields = self.binding, self.roles, self.spread, notes, self.parent, self.move
         return Match(self.residual, self.weight, *fields)
 
@@ -206,13 +236,12 @@ class Match:
                     yield tuple(None if isinstance(p, Var) else p for p in players)
         yield from (check for check, _ in notes.pending)
         yield from notes.timing.future(self.residual)
-        yield notes.standing, frozenset(notes.constrained), notes.flipped, notes.age
+        yield notes.standing, notes.constrained, notes.flipped, notes.age
 
 
 def _narrowed(
-    typed: list[tuple[Term, int]], binding: dict[Var, Term], values: Values
+    kinds: dict[Var, int], typed: list[tuple[Term, int]], binding: dict[Var, Term], values: Values
 ) -> dict[Var, int] | None:
-    kinds: dict[Var, int] = {}
     for term, allowed in typed:
         value = substitute(term, binding)
         if isinstance(value, Var):

@@ -137,7 +137,6 @@ class _Sampler:
         move, values, match = owner.move, self._index.values, owner.match
         assert move and move.step
         self._going = [occurrence for occurrence in self._going if occurrence is not owner]
-        move.after or move.prepare()
         kinds = dict(match.notes.kinds)
         for term, name in move.types:
             if isinstance(variable := substitute(term, match.binding), Var):

@@ -48,6 +48,7 @@ def test_a_typical_mistake_is_named_at_its_place(path):
         "action a. tactic t { x: a. y: a within 4 s. where y.time - x.time >= 4. }",
         "action a. tactic t { x: a. where x.v < 1 or x.v > 2. }",
         "action a. tactic t { x: a. either { where x.v < 1. a. } or { where x.v > 2. a. a. } }",
+        "v(1). v(9). action a. tactic t { a. where v(X), X < 2. where v(X), X > 8. }",
         "action a(P). tactic t(X) { a(X). a(X). } tactic u(X) { a(X). a(_). }",
     ],
 )
@@ -58,6 +59,18 @@ def test_what_is_meant_draws_no_warning(tmp_path, text):
 def test_a_broken_declaration_is_not_blamed_on_its_users(tmp_path):
     text = "action boil { effect hot. seen 80. }\ntactic tea { boil. }\nutility(hot, 1).\n"
     assert problems(tmp_path, text) == [("error", "80")]
+
+
+def test_a_broken_statement_hides_no_problem_of_another(tmp_path):
+    text = "action a(P).\ntactic t(A) { a(A) }\ntactic u(A) { a(_). }\nquery(rian). 0.1::rain.\n"
+    assert [code for code, _ in problems(tmp_path, text)] == ["error", "used-once", "error"]
+
+
+def test_a_list_of_errors_that_is_cut_short_says_so(tmp_path):
+    (tmp_path / "kb.tac").write_text(
+        "action a. " + "".join(f"tactic t{n} {{ a. where b.x > {n}. }}" for n in range(60))
+    )
+    assert "more errors" in check(tmp_path)[0].message
 
 
 def test_grounding_without_end_is_reported(tmp_path):

@@ -19,10 +19,12 @@ from abduce.language.builder import Statement
 from abduce.language.loader import BUNDLED, Loader, locate
 from abduce.language.syntax import Definition, Library
 from abduce.language.words import words
+from abduce.logic import directives
 from abduce.logic.budget import Budget, Meter
 from abduce.recognition.events import Record
 
 MOST_ROUNDS = 50  # of setting a wrong statement aside to see what is behind it
+_DECLARING = ("action", "tactic", "phase", "define", "type", "abducible", "effect", "not")
 _ALLOW = re.compile(r"%\s*allow ([a-z, -]+)")
 
 
@@ -92,11 +94,15 @@ class Inspection(Loader):
             yield from map(self._problem, claims.mistakes(test, library))
         yield from names.warnings(library, scripts, self._foreign)
         yield from fields.warnings(library, scripts, list(events))
-        yield from tactics.warnings(library, self._lost)
+        compiled = self._kb.planner.compiled if self._kb and library.definitions else None
+        yield from tactics.warnings(library, compiled, self._lost)
         yield from redundancy.warnings(library)
         try:
             if self._kb:
-                self._kb.reasoner.check(frozenset(), Meter(self._budget))
+                reasoner, meter = self._kb.reasoner, Meter(self._budget)
+                reasoner.check(frozenset(), meter)
+                for stated in directives.queries, directives.observables:
+                    stated(reasoner.program, reasoner.theory(meter))
         except CutShort as error:
             message = f"the rules are not checked for conflicts: {error.message}"
             hint = "does a rule build ever larger terms or numbers?"
@@ -121,6 +127,10 @@ class Inspection(Loader):
             if kept == self.statements:
                 break
             self.statements = kept
+        else:
+            self._errors.append(
+                Error("there may be more errors", hint="mend these, and check again")
+            )
         return whole or Library()
 
     def _without_errors(self, statement: Statement) -> list[Statement]:
@@ -140,7 +150,7 @@ class Inspection(Loader):
         declaring = True
         for word, _ in words(span):
             declaring = word == "effect" or (declaring and word not in ("{", ":-", "=", "."))
-            if declaring:
+            if declaring and word not in _DECLARING and (word[0] in "'\"" or word[0].islower()):
                 self._lost.add(word)
 
     def _follows(self, span: Span | None) -> bool:

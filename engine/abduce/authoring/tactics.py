@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from itertools import combinations
 
 from abduce.authoring.limits import Limits
@@ -11,6 +11,8 @@ from abduce.errors import Span
 from abduce.language.formulas import conjuncts
 from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without, parts
 from abduce.logic.theory import reachable
+from abduce.plans.conditions import LABEL, is_local
+from abduce.plans.methods import Compiled
 from abduce.terms import (
     COMPARISONS,
     Signature,
@@ -19,20 +21,22 @@ from abduce.terms import (
     Var,
     args_of,
     name_of,
-    rename,
     signature,
+    subterms,
     text,
     variables,
 )
 
-MOST_PARTS = 1000  # of a condition with its defines written out
 
-
-def warnings(library: Library, lost: Collection[str]) -> Iterator[Problem]:
+def warnings(
+    library: Library, compiled: Compiled | None, lost: Collection[str]
+) -> Iterator[Problem]:
     """`lost` are names whose declarations have errors, so that little can be said about them."""
+    methods = (method for task in (compiled.tasks if compiled else ()) for method in task.methods)
+    formulas = {test.span: test.formula for method in methods for test in method.conditions}
     for name, ways in library.definitions.items():
         for way in ways:
-            yield from _Schedule(library, way).problems
+            yield from _Schedule(library, way, formulas).problems
             yield from _casting(library, way)
             if way.prior == 0:
                 message = f"`{name}` is never recognised: its prior is 0"
@@ -103,15 +107,19 @@ def _differ(way: Definition, *positions: int) -> bool:
     return len({args[n] for n in positions if n < len(args)} & {*way.roles}) == len(positions)
 
 
+def _time(label: str) -> Term:
+    return Struct(".", (Var(label, LABEL), "time"))
+
+
 class _Schedule:
     """The times and fields that a definition's steps must have, checked limit by limit."""
 
-    def __init__(self, library: Library, way: Definition) -> None:
-        self._library, self._way = library, way
+    def __init__(self, library: Library, way: Definition, formulas: Mapping[Span, Term]) -> None:
+        """`formulas` are the conditions with their defines written out."""
+        self._library, self._way, self._formulas = library, way, formulas
         self.problems: list[Problem] = []
         self._limits = Limits()
         self._values: dict[Term, tuple[Term, Span]] = {}
-        self._room = 0
         # After a step of several actions or none, it is open which a bare `within` counts from.
         self._loose = False
         self._group(way.body, None)
@@ -127,13 +135,13 @@ class _Schedule:
         for step in group.steps:
             after = self._step(step, previous if group.before is None else None)
             previous = after if group.before is None else None
-        for formula, _, span in group.conditions:
-            self._room = MOST_PARTS
-            for part in conjuncts(self._expanded(formula)):
-                self._condition(part, span)
+        for _, _, span in group.conditions:
+            for part in conjuncts(self._formulas.get(span, "true")):
+                if not any(map(is_local, variables(part))):
+                    self._condition(part, span)
 
     def _step(self, step: Step, previous: Hashable) -> Hashable:
-        start: Hashable = Struct(".", (step.labels[0], "time")) if step.labels else step.span
+        start: Hashable = _time(step.labels[0]) if step.labels else step.span
         content = step.content
         if step.during:
             return previous
@@ -146,7 +154,7 @@ class _Schedule:
         if previous is not None:
             self._limits.add(previous, start, 0, None)
         for seconds, label, span in step.windows:
-            since = Struct(".", (label, "time")) if label else previous
+            since = _time(label) if label else previous
             if since is not None and (label or not self._loose):
                 self._limit(start, since, seconds, span)
         if isinstance(content, Group):
@@ -168,23 +176,8 @@ class _Schedule:
                 earlier, place = self._values.setdefault(field, (value, span))
                 self._report([place] if earlier != value else None, span, False)
             case Struct(relation, (left, right)) if relation in COMPARISONS - {"!="}:
-                timed = ".time" in text(Struct("both", (left, right)))
+                timed = "time" in subterms(left, right)
                 self._report(self._limits.compare(relation, left, right, span), span, timed)
-
-    def _expanded(self, term: Term, depth: int = 0) -> Term:
-        self._room -= 1
-        if not isinstance(term, str | Struct) or self._room < 0 or depth > 50:
-            return term
-        if isinstance(term, Struct):
-            if term.name == ".":
-                return term
-            term = Struct(term.name, tuple(self._expanded(arg, depth + 1) for arg in term.args))
-        if define := self._library.defines.get(signature(term)):
-            names: dict[Var, Term] = {v: Var(v.name, self._room) for v in variables(define.formula)}
-            pairs = zip(args_of(define.head), args_of(term), strict=True)
-            names |= {parameter: arg for parameter, arg in pairs if isinstance(parameter, Var)}
-            return self._expanded(rename(define.formula, names), depth + 1)
-        return term
 
     def _report(self, causes: list[Span] | None, span: Span, timed: bool) -> None:
         if causes is None:

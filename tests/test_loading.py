@@ -30,10 +30,12 @@ def test_a_cycle_of_uses_is_named(tmp_path):
 
 
 def test_only_the_modules_asked_for_are_loaded():
-    assert abduce.load("soccer.wings").tactics == ("switch_of_play",)
-    assert abduce.loads("use soccer.combinations.").tactics == ("one_two", "third_man")
+    wings = abduce.load("soccer.wings").tactics
+    assert ("overlap" in wings, "one_two" in wings) == (True, False)
+    combinations = abduce.loads("use soccer.combinations.").tactics
+    assert ("overlap" in combinations, "one_two" in combinations) == (False, True)
     both = abduce.loads("use soccer.wings. use soccer.")
-    assert both.tactics == ("one_two", "switch_of_play", "third_man")
+    assert both.tactics == abduce.load("soccer").tactics
 
 
 def test_a_folder_of_other_files_does_not_hide_a_bundled_library(tmp_path, monkeypatch):

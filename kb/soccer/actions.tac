@@ -1,10 +1,13 @@
 % What players do, and what it is worth. Every other module uses this one.
 %
-% Positions are metres on a 105 x 68 pitch. The acting team attacks towards x = 105, and its
-% right touchline is at y = 0.
+% A tactic's `prior` is how often it starts at an event, and its `effect P::goal` is the chance that
+% the possession ends in a goal. The numbers in the modules are rough, so that each stands alone;
+% fitted.tac overlays them with measured ones.
 %
-% Utilities are on a scale where a goal is 100. They and the chances of effects are estimates,
-% not fitted to data.
+% `where 0.001::…` marks the condition that defines a tactic: play that meets it is hardly ever
+% anything else. It reads the tactic's last step, so a mere beginning is not taken for the whole.
+
+use "pitch.tac".
 
 action pass(Player, Receiver) {
   requires has_ball(Player).
@@ -18,34 +21,37 @@ action pass(Player, Receiver) {
 action carry(Player) {
   requires has_ball(Player).
   succeeds 0.85.
-  background 0.01.
+  background 0.05.
 }
 
 action shot(Player) {
   requires has_ball(Player).
   effect not has_ball(Player).
   effect 0.1::goal.
-  seen 0.99.
+  seen 1.
   background 0.015.
 }
 
+% Every possession that is won in open play begins with one, so none is missed.
 action regain(Player) {
   succeeds 0.4.
   effect has_ball(Player).
-  background 0.13.
+  seen 1.
+  background 0.07.
 }
 
-action duel(Player) { succeeds 0.5. background 0.27. }
+action duel(Player) { succeeds 0.5. effect 0.3::not has_ball(Player). background 0.2. }
 
-% Event feeds rarely record what happens away from the ball.
+% No tactic here has these as steps, but they show where the ball is.
+action touch(Player) { requires has_ball(Player). effect 0.3::not has_ball(Player). background 0.03. }
+action interception(Player) { effect has_ball(Player). background 0.04. }
+
+% Event feeds rarely record what happens away from the ball. Tracking does.
 action press(Player) { seen 0.3. background 0.01. }
-action run(Player) { seen 0.3. background 0.01. }
+action run(Player) { seen 0.3. background 0.03. }
 
+% There is one ball. If it turns up at somebody else's feet, a pass went unrecorded.
 0.1::has_ball(_).
+:- has_ball(A), has_ball(B), A != B.
 
 utility(goal, 100).
-utility(line_broken, 4).
-utility(space_on_far_side, 2).
-
-% How far up the pitch the ball went, from the start of one event to the end of another.
-define gain(First, Last) = Last.end_x - First.x.

@@ -28,6 +28,8 @@ def unseen(event: Event, world: World) -> Event | None:
         known = world.states.get(against[0]) if against else known
         if known is None or known.holds is None or known.chances or known.doubted:
             continue
+        if None in known.event.args or (known.event.action and known.event.team != event.team):
+            continue  # Whoever is unknown, or the other side, may have changed it as well.
         ways = list(_candidates(state, world))
         total = MISREPORTED + sum(weight for weight, _, _ in ways)
         for weight, action, args in ways:
@@ -72,7 +74,8 @@ def _between(
     before = known.event
     record: dict[str, Any] = {
         "action": action,
-        "args": [a if a is None else plain(a) for a in args],
+        "args": (values := [a if a is None else plain(a) for a in args]),
+        **dict(zip(world.index.reader.fields[action], values, strict=True)),
     }
     for field in {
         str(f).removeprefix("end_")

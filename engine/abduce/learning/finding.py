@@ -1,0 +1,149 @@
+"""Finding occurrences in traces, under one set of numbers. All that reads a recogniser is here."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from abduce.errors import Span
+from abduce.knowledge_base import KnowledgeBase
+from abduce.language.adjustments import Numbers, Place, overlaid
+from abduce.learning.traces import Trace, Truth, naming
+from abduce.plans.planner import Planner
+from abduce.plans.verdicts import Test, Verdict
+from abduce.recognition.events import Event, Record
+from abduce.recognition.hypotheses import Hypothesis
+from abduce.recognition.index import Index
+from abduce.recognition.matches import Match
+from abduce.recognition.recogniser import Recogniser
+from abduce.recognition.stories import tellings
+
+NEGLIGIBLE = 1e-3  # a belief, beside that of the likeliest reading of the same labels
+_RARE = 1e-6  # the background of labelled steps, which are known not to be stray
+
+# How often a condition held at each event, and under None, how often it failed at any.
+Verdicts: TypeAlias = Counter[tuple[Span, int | None]]
+
+
+class Found(NamedTuple):
+    """One match on some events. An event's `index` is its place in the trace."""
+
+    belief: float
+    match: Match
+    events: tuple[Event, ...]
+    finished: bool
+    odds: float  # the logarithm of its odds against those events being stray
+
+    @property
+    def tactic(self) -> str:
+        return self.match.unfolding.name
+
+
+class Finder:
+    """It also counts the verdicts on each `where` in the last trace that it has been through."""
+
+    def __init__(self, kb: KnowledgeBase, numbers: Numbers, unrecorded: frozenset[str]) -> None:
+        self._kb, self._numbers = kb, numbers
+        self.index = self._index({}, unrecorded)
+        self.verdicts: Verdicts = Counter()
+        self._event = 0
+        self._alone: dict[tuple[str, str], Index] = {}
+        for task in self.index.planner.compiled.tasks:
+            for test in (test for method in task.methods for test in method.conditions):
+                test.verdict = self._counting(test)  # type: ignore[method-assign]
+
+    def _index(self, changes: Numbers, unrecorded: frozenset[str]) -> Index:
+        library = overlaid(self._kb.library, {**self._numbers, **changes})
+        return Index(Planner(library, self._kb.reasoner), unrecorded)
+
+    def _counting(self, test: Test) -> Callable[..., Verdict]:
+        decide, counts, span = test.verdict, self.verdicts, test.span
+
+        def verdict(*args: Any) -> Verdict:
+            if (result := decide(*args)) is not None:
+                counts[span, self._event if result else None] += 1
+            return result
+
+        return verdict
+
+    def _records(self, trace: Trace, places: range) -> Iterator[Record]:
+        for self._event in places:
+            yield trace.events[self._event].record
+
+    def log_likelihood(self, trace: Trace) -> float:
+        self.verdicts.clear()
+        with naming(trace.name):
+            return _watcher(self.index).log_likelihood(trace.records)
+
+    def recognised(self, trace: Trace) -> list[Found]:
+        """Whatever the labels say."""
+        self.verdicts.clear()
+        episodes = (self._records(trace, episode) for episode in trace.episodes)
+        with naming(trace.name):
+            return [found for found in _found(self.index, episodes) if found.belief >= NEGLIGIBLE]
+
+    def parsed(self, trace: Trace, truth: Truth) -> list[Found]:
+        """The ways in which labelled events are their tactic's steps; none if they cannot be."""
+        own = {event.index for event in truth.events}
+        around = trace.events[truth.events[0].index : truth.events[-1].index + 1]
+        events = [event for event in around if event.index in own or event.state]
+        episode = next(e for e in trace.episodes if truth.events[0].index in e)
+        events[:0] = [e for e in trace.events[episode.start : events[0].index] if e.state]
+        records: list[Record] = [event.record for event in events]
+        if (end := trace.events[episode[-1]].time) is not None:
+            records.append({"time": max(end, *(event.time or end for event in events))})
+        with naming(trace.name):
+            found = list(_found(self._only(truth), [records]))
+        total = sum(each.belief for each in found)
+        scale = total if truth.kind == "single" else min(total, 1.0)
+        return [
+            each._replace(belief=belief, events=tuple(events[e.index] for e in each.events))
+            for each in found
+            if (belief := each.belief / (scale or 1)) >= NEGLIGIBLE
+        ]
+
+    def _only(self, truth: Truth) -> Index:
+        """An index in which its tactic has no rivals."""
+        if (key := (truth.tactic, truth.kind)) not in self._alone:
+            compiled = self.index.planner.compiled
+            changes: dict[Place, float] = {
+                ("prior", tactic.call.span): max(tactic.prior, 0.01) * (name == truth.tactic)
+                for name, tactic in compiled.tactics.items()
+            }
+            if truth.kind != "whole":
+                changes |= {
+                    ("background", a.span): _RARE for a in compiled.library.actions.values()
+                }
+            index = self._alone[key] = self._index(changes, self.index.unrecorded)
+            index.stateful = set()  # Other events are left out, so what actions change is unknown.
+            for lane in index.lanes:
+                lane.overlapping = False  # A label gives an event to one occurrence.
+        return self._alone[key]
+
+
+def _watcher(index: Index) -> Recogniser:
+    return Recogniser(index, unrecorded=index.unrecorded)
+
+
+def _found(index: Index, episodes: Iterable[Iterable[Record]]) -> Iterator[Found]:
+    """What has finished, and what is under way when its last episode ends."""
+    watcher = _watcher(index)
+    for records in episodes:
+        hypotheses: list[Hypothesis] = []
+        for record in records:
+            watcher.observe(record)
+            if settled := watcher._timeline.present.past:
+                hypotheses += settled
+                settled.clear()
+        present = watcher._timeline.present
+        stories = (told for s in present.shares() for told in tellings(s, present.world, None))
+        hypotheses += (Hypothesis(told, present.world, {}) for told in stories)
+        for belief, (claim, match, finished, _) in (p for h in hypotheses for p in h._played):
+            if finished or match.notes.age + 1 == match.unfolding.tactic.spans:
+                yield Found(belief, match, claim.events, finished, claim.score + _log(match.weight))
+
+
+def _log(weight: float) -> float:
+    return math.log(weight) if weight else -math.inf

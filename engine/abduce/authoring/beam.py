@@ -63,7 +63,7 @@ class Beam(Present):
     ) -> None:
         super().__init__(index, 1, None)  # It is here for its world, not for its beliefs.
         tactic = index.planner.compiled.tactics[name]
-        unfolding = Unfolding(tactic, index.skips, index.planner.library.program.constrained)
+        unfolding = Unfolding(tactic, index.descents, index.planner.library.program.constrained)
         self._tactic, self._start = tactic, Attempt(0.0, Match(unfolding.start, 1.0, {}))
         self._starts, self._taken, self._top, self._at = starts, taken, top, at
         self._room = min(500, max(24, EFFORT // (len(starts) + 1)))
@@ -90,7 +90,7 @@ class Beam(Present):
             Fault("episode", self._tactic.call.span.at(self._start.match.unfolding.name), words)
         ]
         lasting = (a for a in going_on if a.match.notes.age < self._tactic.spans)
-        aged = (attempt._replace(match=attempt.match.aged()) for attempt in lasting)
+        aged = (attempt._replace(match=attempt.match.aged(1)) for attempt in lasting)
         self._open = [a.plus(border * (a.match.notes.age >= self._tactic.spans)) for a in aged]
         super()._begin(event)
 

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from abduce.plans.verdicts import Verdict
@@ -20,7 +20,7 @@ from abduce.recognition.guards import Absent, Events, Guard, InTime, Judge
 from abduce.recognition.matches import STILLNESS, Match
 from abduce.recognition.residuals import Move, Opening, Unfolding
 from abduce.recognition.values import Someone, filled, someone
-from abduce.terms import Term
+from abduce.terms import Struct, Term
 
 if TYPE_CHECKING:
     from abduce.recognition.index import Lane
@@ -42,30 +42,30 @@ class Question(NamedTuple):
 class Weights:
     """Of some matches, which are under way or finished as far as time and other events allow."""
 
+    __slots__ = ("done", "matches", "open", "standing", "waits")
+
     def __init__(self, matches: Sequence[Match], ordinal: int) -> None:
         self.matches = matches
         self.open = self.done = 0.0
-        self.waits: dict[tuple[InTime | Absent, ...], float] = {}
-        self.standing: list[Match] = []
+        self.standing: tuple[Match, ...] = ()
+        waits: dict[tuple[InTime | Absent, ...], float] = {}
         for match in matches:
             residual = match.residual
             if match.notes.standing:
-                self.standing.append(match)
+                self.standing += (match,)
             elif not residual.agenda:
                 self.done += match.weight
-            elif not residual.unfolding.timed:
+            elif not (residual.unfolding.timed and ordinal):
                 self.open += match.weight * residual.going_on
             else:
-                moves = [move for moves in residual.moves.values() for move in moves]
-                scale = match.weight * residual.going_on / (sum(m.probability for m in moves) or 1)
-                for move in moves:
-                    guards = match.waits(move, ordinal)
-                    self.waits[guards] = self.waits.get(guards, 0.0) + scale * move.probability
+                for guards, share in match.exits(ordinal):
+                    waits[guards] = waits.get(guards, 0.0) + match.weight * share
+        self.waits = tuple(waits.items())
 
     def now(self, events: Events, world: World, decay: float) -> tuple[float, float]:
         """How much is under way, and how much finished."""
         going, done = self.open, self.done
-        for guards, weight in self.waits.items():
+        for guards, weight in self.waits:
             for guard in guards:
                 if guard.verdict(events, world) is False:
                     break
@@ -90,11 +90,18 @@ class Weights:
 class Story(Weights):
     """The matches in a bundle that have one tactic and the same arguments."""
 
-    tactic: str
-    args: tuple[Term | None, ...]
-    flipped: bool
-    most: float  # its weight can never be more
-    bundle: Bundle
+    __slots__ = ("args", "bundle", "flipped", "most", "nested", "tactic")
+
+    def __init__(
+        self, bundle: Bundle, told: tuple[str, tuple[Term | None, ...], bool], matches: list[Match]
+    ) -> None:
+        super().__init__(matches, bundle.length)
+        self.bundle, (self.tactic, self.args, self.flipped) = bundle, told
+        self.nested = Struct in map(type, self.args)
+        self.most = self.open + self.done  # Its weight can never be more.
+        if self.waits or self.standing:
+            self.most += sum(weight for _, weight in self.waits)
+            self.most += sum(m.weight / STILLNESS ** len(m.notes.standing) for m in self.standing)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _story, (self.bundle, self.bundle.stories.index(self))
@@ -107,25 +114,33 @@ def _story(bundle: Bundle, number: int) -> Story:
 class Bundle(Weights):
     def __init__(self, lane: Lane, matches: list[Match], source: _Source | None) -> None:
         self.lane, self.source = lane, source
-        self.length: int = (
-            source.bundle.length + (len(source.key) > 1) if source else 0
-        )  # in events
+        self.length: int = source.bundle.length + (len(source.key) > 1) if source else 0  # in events
         self.complete: bool = source is None or source.complete
-        best = max([match.weight for match in matches])
+        best = matches[0].weight if len(matches) == 1 else max([match.weight for match in matches])
         self.gain = math.log(best)
+        alike: dict[tuple[str, tuple[Term | None, ...], bool], list[Match]] = {}
         for match in matches:
             match.weight /= best
-        super().__init__(matches, self.length) if source else super().__init__((), 0)
-        self.matches = matches
-        self.going = [match for match in matches if match.residual.agenda]
-        self.finishes = len(self.going) < len(matches)
+            told = match.residual.unfolding.name, match.args, match.notes.flipped
+            alike.setdefault(told, []).append(match)
+        super().__init__(matches, self.length)
+        self.stories = [Story(self, told, same) for told, same in alike.items()]
+        self.stories.sort(key=attrgetter("most"), reverse=True)
+        self.going = going = [match for match in matches if match.residual.agenda]
+        self.finishes = len(going) < len(matches)
+        self.plain = not (self.finishes or self.waits)
+        self.actions = going[0].residual.actions if len(going) == 1 else {a for m in going for a in m.residual.actions}
         self.next: dict[Key, Question | Bundle | None] = {}
         self._ways: dict[str, list[tuple[Match, Opening]]] = {}
 
     def ways(self, action: str) -> list[tuple[Match, Opening]]:
-        if action not in self._ways:
-            self._ways[action] = [(m, o) for m in self.going for o in m.residual.openings(action)]
-        return self._ways[action]
+        ways = self._ways.get(action)
+        if ways is None:
+            going = [match for match in self.going if action in match.residual.actions]
+            ways = [(match, opening) for match in going for opening in match.residual.openings(action)]
+            if len(self.going) > FEW:
+                self._ways[action] = ways
+        return ways
 
     def after(self, key: Key, events: Events, world: World) -> Bundle | None:
         """`events` end with the one that the key is made from."""
@@ -224,22 +239,6 @@ class Bundle(Weights):
         return sorted([m for m in self.going if m.unfolding.recursive], key=lambda m: -m.weight)
 
     @cached_property
-    def stories(self) -> list[Story]:
-        """The weightiest first."""
-        alike: dict[tuple[str, tuple[Term | None, ...], bool], list[Match]] = {}
-        for match in self.matches:
-            alike.setdefault((match.unfolding.name, match.args, match.notes.flipped), []).append(
-                match
-            )
-        stories = []
-        for told, matches in alike.items():
-            stories.append(story := Story(matches, self.length))
-            story.tactic, story.args, story.flipped = told
-            story.bundle = self
-            story.most = sum([m.weight / STILLNESS ** len(m.notes.standing) for m in matches])
-        return sorted(stories, key=lambda story: -story.most)
-
-    @cached_property
     def by_tactic(self) -> dict[str, list[Story]]:
         found: dict[str, list[Story]] = {}
         for story in self.stories:
@@ -309,11 +308,3 @@ def _merged(matches: list[Match]) -> list[Match]:
         if (kept := merged.setdefault(future, match)) is not match:
             kept.weight += match.weight
     return list(merged.values())
-
-
-def exits(match: Match, events: Events, world: World) -> Iterator[Move]:
-    """The moves that are still open to a match."""
-    for moves in match.residual.moves.values():
-        for move in moves:
-            if all(g.verdict(events, world) is not False for g in match.waits(move, len(events))):
-                yield move

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from math import log
 from typing import Any, NamedTuple
 
 from abduce.recognition.bundles import NEXT_EPISODE, Bundle
@@ -37,28 +38,21 @@ class Claim:
     names: dict[Any, Someone]  # what stands for each value
     tick: int  # how many actions its first event's team had made at its last
     count: int  # and all teams
+    absorbed: float = 0.0  # the part of its score that is from claims merged into it
     reported: bool = False  # Whatever it has finished is in the past now.
     current: bool = True  # False once its episode is over
-    absorbed: float = 0.0  # the part of its score that is from claims merged into it
 
 
-class Share(NamedTuple):
-    """A claim with its belief. Weights in its bundle turn into beliefs by the two scales."""
+@dataclass(slots=True, eq=False)
+class Share:
+    """A claim with its belief."""
 
     claim: Claim
-    belief: float
-    going: float
-    done: float
-    decay: float
-    odds: float
-    alive: bool  # It can still go on.
-
-    @property
-    def best(self) -> float:
-        """About the belief of its likeliest story."""
-        bundle = self.claim.bundle
-        scale = max(self.going, self.done) if bundle.finishes else self.going * self.decay
-        return min(self.belief, scale * bundle.stories[0].most)
+    odds: float  # as a logarithm
+    decay: float  # the chance that its next step has not come yet
+    going: float  # a weight in its bundle that is under way, times this and the decay, is a belief
+    done: float  # and one that is finished, times this
+    belief: float = 0.0
 
 
 class Shares(NamedTuple):
@@ -88,91 +82,93 @@ class Pool:
         """Add the claims that end with this event. `evidence` is what it adds whoever did it."""
         action, success, form, leaves = sighting
         ticks, count, team = world.ticks, world.count, event.team
-        evidence += math.log(event.confidence)
-        made = []
-        empty = Claim((), (), self.lane.start, self.lane.start.gain, {}, ticks.get(team, 0), count)
-        for claim in (empty, *self.going):
-            bundle, names = claim.bundle, claim.names
-            if not bundle.ways(action):
+        own_tick, start, made = ticks.get(team, 0), self.lane.start, []
+        evidence += log(event.confidence)
+        for claim in (Claim((), (), start, start.gain, {}, own_tick, count), *self.going):
+            bundle, names, before = claim.bundle, claim.names, claim.events
+            if action not in bundle.actions or (world.hurried and before):
                 continue
-            events = (*claim.events, event)
-            first = events[0].team
-            key = (action, success, first == team, form, *[names.get(v, new) for v, new in leaves])
-            if (world.hurried and names) or (after := bundle.after(key, events, world)) is None:
+            own = not before or before[0].team == team
+            key = (action, success, own, form, *[names.get(v, new) for v, new in leaves])
+            after = bundle.next.get(key, bundle)
+            if after is None:
                 continue
-            score, tick = claim.score + evidence + after.gain, ticks.get(first, 0)
-            if claim.events:
-                gap = (
-                    tick - claim.tick if first == team else count - claim.count - tick + claim.tick
-                )
-                score -= math.log((gap + 1) * (gap + 2))
-            if len(events) > LONGEST or not after.complete:
+            events = (*before, event)
+            if after is bundle or type(after) is not Bundle:
+                after = bundle.after(key, events, world)
+                if after is None:
+                    continue
+            score, ordinal = claim.score + evidence + after.gain, len(before)
+            tick = own_tick if own else ticks[before[0].team]
+            if ordinal:
+                gap = tick - claim.tick if own else count - claim.count - tick + claim.tick
+                score -= log((gap + 1) * (gap + 2))
+            if ordinal == LONGEST or not after.complete:
                 self.complete = False
-            if len(events) > LONGEST or score < after.rarity + 2 * FAINT:
+            if ordinal == LONGEST or (score < 2 * FAINT and score < after.rarity + 2 * FAINT):
                 continue
-            ordinal = len(claim.events)
             known = {v: someone(ordinal, new.leaf, new.kind) for v, new in leaves if new is not v}
+            known.update(names)
             places = (*claim.places, event.order)
-            tick += first == team
-            self._made += len(after.intricate)
             made.append(
-                Claim(
-                    events,
-                    places,
-                    after,
-                    score,
-                    known | names,
-                    tick,
-                    count + 1,
-                    False,
-                    True,
-                    claim.absorbed,
-                )
+                Claim(events, places, after, score, known, tick + own, count + 1, claim.absorbed)
             )
+            if self.lane.recursive:
+                self._made += len(after.intricate)
         for claim in _merged(made) if len(made) > FEW else made:
             (self.going if claim.bundle.going else self.resting).append(claim)
 
-    @property
-    def crowded(self) -> bool:
-        return len(self.going) + len(self.resting) > self._sweep_at or self._made > HEAVY
+    def crowded(self, width: int) -> bool:
+        going = len(self.going)
+        return going + len(self.resting) > self._sweep_at or self._made > HEAVY or going > 2 * width
 
     def shares(self, world: World) -> Shares:
-        weighed: list[tuple[Claim, float, float, float]] = []
+        shares: list[Share] = []
         rivals: list[tuple[Places, float]] = []
         ticks, overlapping = world.ticks, self.lane.overlapping
         for claim in (*self.going, *self.resting):
+            bundle = claim.bundle
             decay = 1 / (ticks[claim.events[0].team] - claim.tick + 1)
-            going, done = claim.bundle.now(claim.events, world, decay)
-            going = going if claim.current else 0.0
+            if bundle.plain:
+                going, done = bundle.open * decay, 0.0
+            else:
+                going, done = bundle.now(claim.events, world, decay)
+            if not claim.current:
+                going = 0.0
             if going or done:
-                weighed.append((claim, going, done, decay))
+                odds = claim.score + log(going + done)
+                shares.append(Share(claim, odds, decay, going, done))
                 if not overlapping:
-                    rivals.append((claim.places, claim.score + math.log(going + done)))
+                    rivals.append((claim.places, odds))
                     continue
                 for weight, finished in (going, False), (done, True):
-                    score = claim.score + math.log(weight) if weight else -math.inf
+                    score = claim.score + log(weight) if weight else -math.inf
                     rivals.append((places_of(claim, finished and bool(weight)), score))
-        beliefs, exact, weight_of_all = share(rivals)
-        shares = []
-        for n, (claim, going, done, decay) in enumerate(weighed):
+        beliefs, exact, total = share(rivals)
+        for n, each in enumerate(shares):
+            going, done = each.going, each.done
             if overlapping:
-                belief = beliefs[2 * n] + beliefs[2 * n + 1]
-                scales = going and beliefs[2 * n] / going, done and beliefs[2 * n + 1] / done
-                odds = max(rivals[2 * n][1], rivals[2 * n + 1][1])
+                each.belief = beliefs[2 * n] + beliefs[2 * n + 1]
+                each.going, each.done = (
+                    going and beliefs[2 * n] / going,
+                    done and beliefs[2 * n + 1] / done,
+                )
             else:
-                belief, odds = beliefs[n], rivals[n][1]
-                scales = (belief / (going + done),) * 2
-            shares.append(Share(claim, belief, *scales, decay, odds, going > 0))
-        return Shares(shares, exact, weight_of_all)
+                each.belief = beliefs[n]
+                scale = beliefs[n] / (going + done)
+                each.going, each.done = going and scale, done and scale
+        return Shares(shares, exact, total)
 
-    def sweep(self, world: World, width: int) -> None:
-        """Keep the `width` likeliest claims that can go on, and the likely ones that cannot."""
-        shares = self.shares(world).each
+    def sweep(self, world: World, width: int) -> Shares | None:
+        """Keep the `width` likeliest claims that can go on, and the likely ones that cannot.
+
+        It gives their shares, unless it has changed some.
+        """
+        shares, exact, total = self.shares(world)
         self.going, self.resting, self._made = [], [], 0
         taken: set[int] = set()
-        for claim, belief, _, _, _, odds, alive in sorted(
-            shares, key=lambda s: (s.claim.reported, -s.belief)
-        ):
+        for each in sorted(shares, key=lambda s: (s.claim.reported, -s.belief)):
+            claim, belief, odds, alive = each.claim, each.belief, each.odds, each.going > 0
             unrivalled = belief > 0 and math.log(belief) > min(odds, 0.0) + FAINT
             if belief < FLOOR and not (unrivalled and odds > claim.bundle.rarity + FAINT):
                 continue
@@ -189,10 +185,13 @@ class Pool:
             else:
                 self.complete &= belief < WORTH_SAYING
             taken.update(claim.places)
-        if sum([len(claim.bundle.intricate) for claim in self.going]) > width * ROOM:
-            self._thin(world, {s.claim: s.going * s.decay for s in shares}, int(width * ROOM))
-        kept = len(self.going) + len(self.resting)
-        self._sweep_at = max(FEW, kept + min(kept // 2, width))
+        kept = {*self.going, *self.resting}
+        self._sweep_at = max(FEW, len(kept) + min(len(kept) // 2 + 2, width))
+        most = max(1, int(width * ROOM))
+        if self.lane.recursive and sum([len(c.bundle.intricate) for c in self.going]) > most:
+            self._thin(world, {s.claim: s.going * s.decay for s in shares}, most)
+            return None
+        return Shares([each for each in shares if each.claim in kept], exact, total)
 
     def _thin(self, world: World, scales: dict[Claim, float], most: int) -> None:
         """Keep only the likeliest of the intricate matches."""

@@ -55,6 +55,7 @@ class Event:
     state: Literal | None = None
     completes: Event | None = None  # the action that was begun, and is done now
     why: str | None = None  # Only an event that nobody saw has one.
+    leaves: tuple[Any, ...] = ()  # its arguments, or the names and numbers inside them
     order: int = 0  # its place among the events taken in, unseen ones too
 
     def field(self, name: str) -> Term | None:

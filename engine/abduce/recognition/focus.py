@@ -33,6 +33,9 @@ class Focus(NamedTuple):
         )
 
 
+EVERYTHING = Focus()
+
+
 def focus_on(compiled: Compiled, tactics: Names, modules: Names, players: object) -> Focus:
     """The named tactics and those of the named modules, where one of the players has a part."""
     by_module: dict[str, set[str]] = {}

@@ -47,6 +47,7 @@ class Match:
     """It does not change once it is in a bundle."""
 
     __slots__ = (
+        "_exits",
         "binding",
         "move",
         "notes",
@@ -72,6 +73,7 @@ class Match:
         self.residual, self.weight, self.binding = residual, weight, binding
         self.roles, self.spread, self.notes = roles, spread, notes
         self.parent, self.move = parent, move
+        self._exits: list[tuple[tuple[InTime | Absent, ...], float]] | None = None
         self.worth: dict[Hashable, tuple[float, float]] | None = None
 
     @property
@@ -217,6 +219,14 @@ class Match:
         return tuple(
             notes.timing.after(move.route, move.step, ordinal, self.binding, notes.flipped)[1]
         )
+
+    def exits(self, ordinal: int) -> list[tuple[tuple[InTime | Absent, ...], float]]:
+        """What each of its moves waits on, and its part of the chance that there is another step."""
+        if self._exits is None:
+            moves = [move for moves in self.residual.moves.values() for move in moves]
+            scale = self.residual.going_on / (sum([move.probability for move in moves]) or 1)
+            self._exits = [(self.waits(move, ordinal), scale * move.probability) for move in moves]
+        return self._exits
 
     def aged(self, episodes: int) -> Match:
         notes = self.notes._replace(age=self.notes.age + episodes)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from abduce.plans.casting import branches, enter
-from abduce.recognition.bundles import exits
 from abduce.recognition.claims import Share
 from abduce.recognition.focus import Focus
 from abduce.recognition.values import real
@@ -30,25 +29,25 @@ class Prediction:
 
 def predictions(shares: Iterable[Share], world: World, focus: Focus) -> list[Prediction]:
     expected: dict[tuple[Any, str, tuple[Term | None, ...]], dict[str, float]] = defaultdict(dict)
-    for claim, _, scale, _, decay, _, _ in shares:
-        events = claim.events
+    for each in shares:
+        claim, events = each.claim, each.claim.events
         for match in claim.bundle.going if claim.current and focus.sees(events) else ():
             residual, tactic = match.residual, match.unfolding.name
-            belief = scale * decay * match.weight * residual.going_on
+            belief = each.going * each.decay * match.weight
             if belief < FAINTEST or not focus.includes(tactic):
                 continue
-            whole = sum(move.probability for moves in residual.moves.values() for move in moves)
-            for move in exits(match, events, world):
+            moves = (move for moves in residual.moves.values() for move in moves)
+            for move, (guards, share) in zip(moves, match.exits(len(events)), strict=True):
                 assert move.step
+                if any(guard.verdict(events, world) is False for guard in guards):
+                    continue
                 binding = dict(match.binding)
                 if enter(branches(move.route), binding):
                     values = (substitute(pattern, binding) for pattern in move.patterns)
                     args = tuple(None if variables(v) else real(v, events) for v in values)
                     team = team_of(events, move.step.opponent != match.notes.flipped, world.teams)
                     by_tactic = expected[team, move.action, args]
-                    by_tactic[tactic] = (
-                        by_tactic.get(tactic, 0.0) + belief * move.probability / whole
-                    )
+                    by_tactic[tactic] = by_tactic.get(tactic, 0.0) + belief * share
     found = []
     for (team, name, args), by_tactic in expected.items():
         shown = tuple(Var("_") if arg is None else arg for arg in args)

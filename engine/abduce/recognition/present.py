@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
 from time import perf_counter
 from typing import Any
@@ -20,6 +20,9 @@ HORIZON = 64  # events after which a finished occurrence is no longer weighed ag
 _CLUTTER = 32  # finished claims that are left in a pool, however old
 
 
+_Key = tuple[Term | None, Lane]  # a team, or None for a lane in which teams meet
+
+
 class Present:
     def __init__(self, index: Index, width: int, seconds: float | None) -> None:
         self.index, self.world = index, World(index)
@@ -27,7 +30,7 @@ class Present:
         # `keep`, also when their episode ends.
         self.past: list[Hypothesis] = []
         self.keep, self.least = False, WORTH_SAYING
-        self.pools: dict[tuple[Term | None, Lane], Pool] = {}
+        self.pools: dict[_Key, Pool] = {}
         self.context: dict[str, Any] = {}
         self.period: Term | None = None
         self.episode: Term | None = None
@@ -39,16 +42,13 @@ class Present:
         )
         self._most = self._width = width
         self._seconds = seconds
-        self._shares: dict[Pool, Shares] = {}
+        self._shares: dict[_Key, Shares] = {}
 
     def copy(self) -> Present:
         other = copy(self)
-        other.world, other._shares = self.world.copy(), {}
+        other.world, other._shares = self.world.copy(), dict(self._shares)
         other.pools = {key: pool.copy() for key, pool in self.pools.items()}
         return other
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_shares": {}}
 
     def is_new(self, event: Event) -> bool:
         """Whether it begins an episode."""
@@ -61,7 +61,6 @@ class Present:
             world.deadline, world.hurried = perf_counter() + self._seconds / 2, False
         if self.is_new(event):
             self._begin(event)
-        self._shares = {}
         if event.action in self.index.stateful and (missed := unseen(event, world)):
             self._take(missed)
         self._take(event)
@@ -73,7 +72,7 @@ class Present:
 
     def _take(self, event: Event) -> None:
         world, index, action = self.world, self.index, event.action
-        event.order, self.order = self.order, self.order + 1
+        event.order, self.order, self._shares = self.order, self.order + 1, {}
         if event.time is not None and not event.why:
             world.now = event.time
             world.began = event.time if world.began is None else world.began
@@ -92,7 +91,7 @@ class Present:
             key = None if lane.two_sided else event.team, lane
             pool = self.pools.get(key) or self.pools.setdefault(key, Pool(lane))
             pool.take(event, sighting, surprise, world)
-            used.append(pool)
+            used.append(key)
         world.count_in(event)
         if self.fit is not None:
             self.fit += index.log_stray(event)
@@ -100,29 +99,31 @@ class Present:
             world.finish(event)
         if world.hurried:
             self.complete = False
-        for pool in used if world.count % HORIZON else self.pools.values():
-            if pool.crowded or len(pool.going) > self._width or not world.count % HORIZON:
-                self._sweep(pool)
+        if not world.count % HORIZON:
+            for key in self.pools:
+                self._sweep(key)
+        for key in used:
+            if self.pools[key].crowded(self._width):
+                self._sweep(key)
 
-    def _sweep(self, pool: Pool) -> None:
+    def _sweep(self, key: _Key) -> None:
+        pool = self.pools[key]
         before = self._weight([pool])
-        pool.sweep(self.world, self._width)
+        shares = pool.sweep(self.world, self._width) or pool.shares(self.world)
         if self.fit is not None:
             self.fit += before - self._weight([pool])
+        self._shares[key] = shares
         if (
-            sum(
-                [
-                    claim.bundle.finishes and not claim.reported
-                    for claim in (*pool.going, *pool.resting)
-                ]
-            )
+            len(shares.each)
             > _CLUTTER
+            < sum([s.done > 0 and not s.claim.reported for s in shares.each])
         ):
-            told = tellings(pool.shares(self.world).each, self.world, None, finished_only=True)
+            told = tellings(shares.each, self.world, None, finished_only=True)
             latest = self.order - HORIZON
             old = [story for story in told if all(t.claim.events[-1].order < latest for t in story)]
             pool.report(telling.claim for story in old for telling in story)
             self._settle(old)
+            del self._shares[key]
 
     def _weight(self, pools: Iterable[Pool]) -> float:
         return 0.0 if self.fit is None else sum(pool.shares(self.world).total for pool in pools)
@@ -136,19 +137,23 @@ class Present:
         self.past += found
         self.settled += len(found)
 
-    def shares(self, finished_only: bool = False) -> Iterator[list[Share]]:
-        for pool in self.pools.values():
+    def shares(self, finished_only: bool = False) -> list[list[Share]]:
+        """Those of each pool."""
+        found, known = [], self._shares
+        for key, pool in self.pools.items():
             if finished_only and not any(c.bundle.finishes for c in (*pool.going, *pool.resting)):
                 continue
-            if pool not in self._shares:
-                self._shares[pool] = pool.shares(self.world)
-            yield self._shares[pool].each
+            shares = known.get(key) or known.setdefault(key, pool.shares(self.world))
+            found.append(shares.each)
+        return found
 
     @property
     def exact(self) -> bool:
         """Whether little was dropped, on the way to the shares that have been asked for."""
-        pools = all(pool.complete for pool in self.pools.values())
-        return self.complete and pools and all(s.exact for s in self._shares.values())
+        exact = self.complete
+        for key, pool in self.pools.items():
+            exact = exact and pool.complete and (key not in self._shares or self._shares[key].exact)
+        return exact
 
     def close(self) -> None:
         """Settle what has finished, as the episode is over."""

@@ -2,100 +2,132 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from heapq import nlargest
+from bisect import insort
+from collections.abc import Callable
+from operator import attrgetter
 
-from abduce.recognition.focus import Focus
+from abduce.recognition.focus import EVERYTHING, Focus
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.present import Present
-from abduce.recognition.stories import contenders, tellings, total
+from abduce.recognition.stories import Telling, Worth, contenders, peaks, tellings, total
 
 BELIEF_FLOOR = 0.05  # below it, a hypothesis does not count when ranking by expected utility
 RANKS = ("belief", "eu", "stake")
 
+_Found = tuple[float, str, list[Telling] | Hypothesis]  # with its belief and its tactic
+
 
 def ranked(present: Present, focus: Focus, top: int | None, rank: str) -> list[Hypothesis]:
-    planner = present.index.planner
-    if not planner.has_utilities:
-        found = _by_belief(present, focus, top)
-        return [h for h in found if rank != "eu" or h.belief >= BELIEF_FLOOR][:top]
+    if not present.index.planner.has_utilities:
+        found = _Search(present, focus, None).likeliest(top, ties=False)
+        return [h for h in found if h.belief >= BELIEF_FLOOR] if rank == "eu" else found
+    if rank == "stake":
+        return _by_stake(_Search(present, focus, present.index.planner.most_at_stake), top)
+    search = _Search(present, focus, None)
     if rank == "eu":
-        likely = _ordered(_reaching(present, focus, BELIEF_FLOOR, None), lambda h: h.belief)
-        return _ordered(likely, lambda h: h.eu)[:top]
-    if rank == "stake" and (found := _by_stake(present, focus, top)):
-        return found
-    found = _by_belief(present, focus, top)
+        return _by_utility(search, top)
+    found = search.likeliest(top, ties=True)
     # Expected utility is costly, so it is only asked of those that are tied.
-    tied = len({round(h.belief, 9) for h in found}) < len(found)
-    return (
-        sorted(found, key=lambda h: (-round(h.belief, 9), -round(h.eu, 12))) if tied else found
-    )[:top]
+    if len({round(h.belief, 9) for h in found}) < len(found):
+        found.sort(key=lambda h: (-round(h.belief, 9), -round(h.eu, 9)))
+    return found[:top]
 
 
-def _ordered(found: Iterable[Hypothesis], key: Callable[[Hypothesis], float]) -> list[Hypothesis]:
-    return sorted(found, key=lambda h: -round(key(h), 9))
+class _Search:
+    def __init__(self, present: Present, focus: Focus, worth: Worth) -> None:
+        self.present, self.focus, self.worth = present, focus, worth
+        self.pools = [(shares, peaks(shares, worth)) for shares in present.shares()]
 
+    def guess(self, top: int) -> float:
+        """About what the last of the `top` will reach."""
+        best = [peak[0] for _, peaks in self.pools for peak in peaks[-top:]]
+        return sorted(best)[-top] if len(best) >= top else 0.0
 
-def _by_belief(present: Present, focus: Focus, top: int | None) -> list[Hypothesis]:
-    """The `top` likeliest, and all that tie with the last."""
-    if top is None:
-        return _ordered(_reaching(present, focus, 0.0, None), lambda h: h.belief)
-    bests = [share.best for shares in present.shares() for share in shares]
-    guess = nlargest(top, bests)[-1] if len(bests) >= top else 0.0
-    for floor in guess, guess / 100, 0.0:
-        found = _reaching(present, focus, floor, None)
-        if len(found) >= top:
-            break
-    if len(found) > 1:
-        found = _ordered(found, lambda h: h.belief)
-        least = round(found[:top][-1].belief, 9)
-        found = [h for h in found if round(h.belief, 9) >= least]
-    return found
+    def reaching(self, floor: float) -> list[_Found]:
+        """Those whose belief, times the worth of their tactic, is at least the floor; by belief."""
+        present, focus, worth = self.present, self.focus, self.worth
+        found: list[_Found] = []
+        floor *= 1 - 1e-8
+        for shares, peaks_ in self.pools:
+            tactics = contenders(peaks_, floor, worth) if floor else None
+            if tactics is not None and not tactics:
+                continue
+            for told in tellings(shares, present.world, tactics, 0.0 if worth else floor):
+                belief, tactic = (
+                    told[0].belief if len(told) == 1 else total(told),
+                    told[0].story.tactic,
+                )
+                if belief and (belief * worth(tactic) if worth else belief) >= floor:
+                    found.append((belief, tactic, told))
+        if present.settled > present.earlier:
+            past = present.past[present.earlier - present.settled :]
+            found += [
+                (h.belief, h.tactic, h)
+                for h in past
+                if h.belief * (worth(h.tactic) if worth else 1) >= floor
+            ]
+        if focus != EVERYTHING:
+            found = [entry for entry in found if self.made(entry).is_in(focus)]
+        if len(found) > 1:
+            found.sort(key=lambda entry: (-round(entry[0], 9), entry[1]))
+        return found
 
+    def made(self, entry: _Found) -> Hypothesis:
+        told, present = entry[2], self.present
+        return Hypothesis(told, present.world, present.context) if isinstance(told, list) else told
 
-def _by_stake(present: Present, focus: Focus, top: int | None) -> list[Hypothesis]:
-    """Each is assessed only if its belief and its tactic's utilities leave it a chance."""
-    most = present.index.planner.most_at_stake
-    shares = [share for shares in present.shares() for share in shares if share.alive]
-    guess = max([s.best * most(s.claim.bundle.stories[0].tactic) for s in shares], default=0.0)
-    for floor in (guess / 10, guess / 1e4, 0.0) if top else (0.0,):
-        candidates = _reaching(present, focus, floor, most)
-        best: list[Hypothesis] = []
-        for h in _ordered(candidates, lambda h: 0 if h.complete else h.belief * most(h.tactic)):
-            if (
-                top
-                and len(best) == top
-                and best[-1].stake > (not h.complete) * h.belief * most(h.tactic)
-            ):
+    def likeliest(self, top: int | None, ties: bool) -> list[Hypothesis]:
+        guess = self.guess(top) if top else 0.0
+        for floor in guess, guess / 30, 0.0:
+            found = self.reaching(floor)
+            if not floor or len(found) >= (top or 0):
                 break
-            best.append(h)
-            if top:
-                best = sorted(best, key=_stakes)[:top]
-        if top and len(best) == top and best[-1].stake >= floor:
-            break
-    return sorted(best, key=_stakes)
+        if ties and top and len(found) > top:
+            least = round(found[top - 1][0], 9)
+            top += sum([round(belief, 9) == least for belief, _, _ in found[top:]])
+        return list(map(self.made, found[:top]))
 
 
-def _stakes(hypothesis: Hypothesis) -> tuple[float, float]:
-    return -round(hypothesis.stake, 12), -round(hypothesis.belief, 9)
+def _by_utility(search: _Search, top: int | None) -> list[Hypothesis]:
+    most = search.present.index.planner.most_at_stake
+    return _best(
+        search, search.reaching(BELIEF_FLOOR), top, lambda _, tactic: most(tactic), attrgetter("eu")
+    )
 
 
-def _reaching(
-    present: Present, focus: Focus, floor: float, worth: Callable[[str], float] | None
-) -> list[Hypothesis]:
-    """Those whose belief, times the worth of their tactic, is at least the floor."""
-    found, least = [], floor * (1 - 1e-9)
-    for shares in present.shares():
-        tactics = (
-            contenders(shares, least, worth) if floor else focus.tactics and sorted(focus.tactics)
+def _by_stake(search: _Search, top: int | None) -> list[Hypothesis]:
+    most, guess = search.present.index.planner.most_at_stake, search.guess(top) if top else 0.0
+    floor = guess / 4
+    for lower in guess / 1000, 0.0, 0.0:
+        best = _best(
+            search,
+            search.reaching(floor),
+            top,
+            lambda belief, tactic: belief * most(tactic),
+            attrgetter("stake"),
         )
-        for told in tellings(shares, present.world, tactics):
-            tactic, belief = told[0].story.tactic, total(told)
-            reaches = belief and belief * (worth(tactic) if worth else 1) >= least
-            if reaches and focus.includes(tactic) and focus.sees(told[0].claim.events):
-                found.append(Hypothesis(told, present.world, present.context))
-    if present.settled > present.earlier:
-        for h in present.past[present.earlier - present.settled :]:
-            if h.belief * (worth(h.tactic) if worth else 1) >= least and h.is_in(focus):
-                found.append(h)
-    return found
+        if not floor or (len(best) == top and best[-1].stake >= floor):
+            break
+        floor = best[-1].stake if len(best) == top and best[-1].stake else lower
+    return best
+
+
+def _best(
+    search: _Search,
+    found: list[_Found],
+    top: int | None,
+    bound: Callable[[float, str], float],
+    value: Callable[[Hypothesis], float],
+) -> list[Hypothesis]:
+    """Each is assessed only while its bound leaves it a chance."""
+
+    def order(hypothesis: Hypothesis) -> tuple[float, float]:
+        return -round(value(hypothesis), 12), -round(hypothesis.belief, 9)
+
+    best: list[Hypothesis] = []
+    for entry in sorted(found, key=lambda entry: -bound(entry[0], entry[1])):
+        if top and len(best) == top and value(best[-1]) > bound(entry[0], entry[1]):
+            break
+        insort(best, search.made(entry), key=order)
+        del best[top or len(best) :]
+    return best

@@ -9,7 +9,7 @@ from typing import Self, TypedDict, Unpack
 from abduce.errors import Error, suggest
 from abduce.logic.explanations import Ranking, check_top
 from abduce.recognition.events import Record
-from abduce.recognition.focus import Focus, Names, focus_on
+from abduce.recognition.focus import EVERYTHING, Names, focus_on
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index
 from abduce.recognition.predictions import Prediction, predictions
@@ -47,7 +47,7 @@ class Recogniser:
             raise Error(f"`{name}` is not an action", hint=suggest(name, actions))
         self.index, self._settings = index.lacking(unrecorded), settings
         self._timeline = Timeline(Present(self.index, width, seconds), lateness)
-        self._focus = Focus()
+        self._focus = EVERYTHING
         self._count = 0
 
     def observe(self, event: Record) -> None:

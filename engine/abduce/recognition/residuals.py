@@ -150,7 +150,7 @@ class Residual:
                 found.setdefault(action, []).append(option)
         return found
 
-    @property
+    @cached_property
     def actions(self) -> Collection[str]:
         """All that could be seen next, and perhaps more."""
         return self._options.keys()

@@ -4,22 +4,24 @@ A *reading* of the events is a set of claims with no place in common; whatever i
 Its weight is the product of its claims' odds, and a claim's belief is the share of all weight held
 by the readings that contain it.
 
->>> beliefs, _, _ = share([((0,), math.log(8)), ((0,), math.log(1)), ((5,), 0.0)])
+>>> beliefs, _, _ = share([((0,), log(8)), ((0,), log(1)), ((5,), 0.0)])
 >>> [round(belief, 2) for belief in beliefs]
 [0.8, 0.1, 0.5]
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from heapq import nlargest
+from math import exp, log
 
+FEW = 8
 WIDEST = 96  # partial readings kept at each event
 NEGLIGIBLE = 0.01  # the share of their weight that may be dropped without saying so
 _SAFE = 600.0  # the largest exponent
 
 Places = tuple[int, ...]  # in rising order
+_Option = tuple[int, float, int]  # a claim: its places as bits, its log odds, and its number
 
 
 def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, float]:
@@ -27,50 +29,70 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, fl
     beliefs = [0.0] * len(claims)
     # A claim on one place only makes that place worth more when no longer claim takes it.
     alone: dict[int, float] = {}
-    longer = []
+    singles, longer = [], []
     for n, (places, score) in enumerate(claims):
         if len(places) == 1:
-            beliefs[n] = odds = math.exp(score if score < _SAFE else _SAFE)
-            alone[places[0]] = alone.get(places[0], 1.0) + odds
+            place, odds = places[0], exp(score if score < _SAFE else _SAFE)
+            alone[place] = alone.get(place, 1.0) + odds
+            singles.append((n, place, odds))
         else:
             longer.append((places, score, n))
-    worth = {place: math.log(odds) for place, odds in alone.items()}
-    exact, total, free = True, 0.0, dict.fromkeys(alone, 1.0)
+    worth = {place: log(odds) for place, odds in alone.items()}
+    exact, total = True, 0.0
+    taken: dict[int, float] = {}
     if longer:
-        exact, total = _sweep(sorted(longer), worth, beliefs)
+        longer.sort()
+        origin, options, largest = longer[0][0][0], [], 0.0
+        for places, score, n in longer:
+            mask = 0
+            for place in places:
+                mask |= 1 << place - origin
+                if place in worth:
+                    score -= worth[place]
+            options.append((mask, score, n))
+            largest += abs(score)
+        if len(options) <= FEW and largest < _SAFE:
+            total = _listed(options, beliefs)
+        else:
+            exact, total = _swept(options, beliefs)
         for places, _, n in longer:
             for place in places:
-                if place in free:
-                    free[place] -= beliefs[n]
-    for n, (places, _) in enumerate(claims):
-        if len(places) == 1:
-            left = free[places[0]]
-            beliefs[n] *= left / alone[places[0]] if left > 1e-12 else 0.0
+                taken[place] = taken.get(place, 0.0) + beliefs[n]
+    for n, place, odds in singles:
+        if (free := 1 - taken.get(place, 0.0)) > 1e-12:
+            beliefs[n] = free * odds / alone[place]
     return beliefs, exact, total + sum(worth.values())
 
 
-def _sweep(
-    claims: list[tuple[Places, float, int]], worth: dict[int, float], beliefs: list[float]
-) -> tuple[bool, float]:
+def _listed(options: list[_Option], beliefs: list[float]) -> float:
+    """A few claims have so few readings that it is quickest to list them."""
+    readings: list[tuple[int, float, tuple[int, ...]]] = [(0, 1.0, ())]
+    total = 1.0
+    for mask, score, n in options:
+        odds = exp(score)
+        for taken, weight, members in readings[:]:
+            if not taken & mask:
+                readings.append((taken | mask, weight * odds, (*members, n)))
+                total += weight * odds
+    for _, weight, members in readings:
+        for n in members:
+            beliefs[n] += weight / total
+    return log(total)
+
+
+def _swept(claims: list[_Option], beliefs: list[float]) -> tuple[bool, float]:
     """Forwards and backwards over first places. A state is the places ahead that are taken."""
-    origin = claims[0][0][0]
-    starting: dict[int, list[tuple[int, float, int]]] = {}
-    largest = 0.0
-    for places, score, n in claims:
-        mask = 0
-        for place in places:
-            mask |= 1 << place - origin
-            score -= worth.get(place, 0.0)
-        starting.setdefault(places[0], []).append((mask, score, n))
-        largest += abs(score)
+    starting: dict[int, list[_Option]] = {}
+    for claim in claims:
+        starting.setdefault(claim[0] & -claim[0], []).append(claim)
     # Each place is priced at its best use. That changes no ratio, but it keeps weights below 1 and
     # makes states comparable when they have taken different numbers of places.
     prices: dict[int, float] = {}
-    if largest > _SAFE or len(claims) > 12:
-        for options in starting.values():
-            for mask, score, _ in options:
-                for bit in _bits(mask) if score > 0 else ():
-                    prices[bit] = max(prices.get(bit, 0.0), score / mask.bit_count())
+    for mask, score, _ in claims:
+        each = score / mask.bit_count()
+        for bit in _bits(mask) if score > 0 else ():
+            if each > prices.get(bit, 0.0):
+                prices[bit] = each
 
     def price(mask: int) -> float:
         return sum([prices.get(bit, 0.0) for bit in _bits(mask)])
@@ -79,7 +101,7 @@ def _sweep(
     for options in reversed(starting.values()):
         choices, later = [(0, 1.0, -1)], ahead
         for mask, score, n in options:
-            choices.append((mask, math.exp(score - price(mask) if prices else score), n))
+            choices.append((mask, exp(score - price(mask)), n))
             ahead |= mask
         layers.append((choices, later, ahead & ~later))
 
@@ -92,20 +114,17 @@ def _sweep(
             for mask, factor, n in choices:
                 if not taken & mask:
                     both = taken | mask
-                    if prices:
-                        if (left := leaving & ~both) not in unused:
-                            unused[left] = math.exp(-min(price(left), _SAFE))
-                        factor *= unused[left]
-                    state, flow = both & later, weight * factor
+                    if (left := leaving & ~both) not in unused:
+                        unused[left] = exp(-min(price(left), _SAFE))
+                    state, flow = both & later, weight * factor * unused[left]
                     after[state] = after.get(state, 0.0) + flow
                     edges.append((taken, n, state, flow))
         trail.append((edges, after))
-        states = after
-        if prices:
-            kept = nlargest(WIDEST, after, key=after.__getitem__)
-            scale += math.log(after[kept[0]])
-            states = {state: after[state] / after[kept[0]] for state in kept}
-            exact &= sum(states.values()) * after[kept[0]] >= (1 - NEGLIGIBLE) * sum(after.values())
+        kept = nlargest(WIDEST, after, key=after.__getitem__)
+        best = after[kept[0]]
+        states, scale = {state: after[state] / best for state in kept}, scale + log(best)
+        if len(after) > WIDEST:
+            exact &= sum(states.values()) * best >= (1 - NEGLIGIBLE) * sum(after.values())
 
     through = {0: 1.0}  # the probability of each state
     for edges, after in reversed(trail):
@@ -117,7 +136,7 @@ def _sweep(
                 if n >= 0:
                     beliefs[n] += chance
         through = before
-    return exact, scale + math.log(states[0])
+    return exact, scale + log(states[0])
 
 
 def _bits(mask: int) -> list[int]:

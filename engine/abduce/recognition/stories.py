@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 from abduce.plans.verdicts import Verdict
-from abduce.recognition.bundles import Story
+from abduce.recognition.bundles import Bundle, Story
 from abduce.recognition.claims import Claim, Share, places_of
-from abduce.recognition.values import real
+from abduce.recognition.values import Someone, real
 from abduce.recognition.world import World
+
+Worth: TypeAlias = Callable[[str], float] | None  # what a belief in each tactic is multiplied by
 
 
 class Telling(NamedTuple):
@@ -26,38 +29,58 @@ def tellings(
     shares: Iterable[Share],
     world: World,
     tactics: Collection[str] | None,
+    least: float = 0.0,
     finished_only: bool = False,
 ) -> list[list[Telling]]:
     """For each hypothesis about these tactics, its tellings. The first speaks for all."""
     alike: dict[Hashable, list[Telling]] = {}
-    for claim, belief, going_scale, done_scale, decay, _, _ in shares:
+    for each in shares:
+        claim = each.claim
         bundle, events = claim.bundle, claim.events
-        if not (belief and claim.current) or (finished_only and not bundle.finishes):
+        if not (each.belief and claim.current) or (finished_only and not each.done):
             continue
         stories = bundle.stories
-        if tactics is not None:
-            stories = [story for name in tactics for story in bundle.by_tactic.get(name, ())]
+        if tactics is not None and len(stories) > len(tactics) + 2:
+            by_tactic = bundle.by_tactic
+            stories = [story for name in tactics if name in by_tactic for story in by_tactic[name]]
         for story in stories:
-            going, done = story.now(events, world, decay)
-            key = story.tactic, story.flipped, *[real(arg, events) for arg in story.args]
+            if tactics is not None and story.tactic not in tactics:
+                continue
+            going, done = (story.open * each.decay, 0.0) if bundle.plain else story.now(events, world, each.decay)
+            args = [
+                events[a.event].leaves[a.leaf]
+                if type(a) is Someone
+                else real(a, events)
+                if story.nested
+                else a
+                for a in story.args
+            ]
+            key = story.tactic, story.flipped, *args
             verdicts = story.verdicts(events, world) if story.standing else ()
             if done and not claim.reported:
-                alike.setdefault(key, []).append(
-                    Telling(done * done_scale, True, claim, story, verdicts)
-                )
+                told = Telling(done * each.done, True, claim, story, verdicts)
+                alike.setdefault(key, []).append(told)
             if going and not finished_only:
-                alike.setdefault(key, []).append(
-                    Telling(going * going_scale, False, claim, story, verdicts)
-                )
+                told = Telling(going * each.going, False, claim, story, verdicts)
+                alike.setdefault(key, []).append(told)
     found: list[list[Telling]] = []
-    for told in alike.values():
-        found += _occurrences(told) if len(told) > 1 else [told]
+    for same in alike.values():
+        if len(same) == 1:
+            found.append(same)
+        elif sum([telling.belief for telling in same]) >= least:
+            found += _occurrences(same)
     return found
 
 
 def _occurrences(told: list[Telling]) -> list[list[Telling]]:
     """Beliefs add up only over tellings that exclude each other: those that claim one place."""
     told.sort(key=lambda telling: -telling.belief * (1 + 1e-9 * telling.finished))
+    best = told[0]
+    anchor = places_of(best.claim, best.finished)[0]
+    if all(
+        t.finished == best.finished and places_of(t.claim, t.finished)[0] == anchor for t in told
+    ):
+        return [told]
     groups: list[dict[int, list[Telling]]] = []
     owners: dict[int, dict[int, list[Telling]]] = {}
     for telling in told:
@@ -82,21 +105,42 @@ def total(told: list[Telling]) -> float:
     return sum([telling.belief for telling in told])
 
 
+def peaks(shares: Iterable[Share], worth: Worth) -> list[tuple[float, float, Bundle]]:
+    """For each claim: the most that one story can bring, and what a weight in its bundle does."""
+    found = []
+    for each in shares:
+        bundle = each.claim.bundle
+        scale = max(
+            each.going if bundle.standing or bundle.finishes else each.going * each.decay, each.done
+        )
+        if worth:
+            most = max([story.most * worth(story.tactic) for story in bundle.stories])
+        else:
+            most = bundle.stories[0].most
+        found.append((scale * most, scale, bundle))
+    found.sort(key=itemgetter(0))
+    return found
+
+
 def contenders(
-    shares: Sequence[Share], floor: float, worth: Callable[[str], float] | None
-) -> list[str]:
+    peaks: list[tuple[float, float, Bundle]], floor: float, worth: Worth
+) -> dict[str, None]:
     """The tactics that could have a hypothesis whose belief, times their worth, reaches the floor.
 
-    A hypothesis has at most one story from each claim, so some story must bring a fair part.
+    A hypothesis has at most one story from each claim. The faint claims cannot bring half of the
+    floor between them, so a story in one of the others must bring its part of the rest.
     """
     names: dict[str, None] = {}
-    floor *= (1 - 1e-9) / (sum([share.belief for share in shares]) or 1)
-    for claim, belief, going, done, decay, _, _ in shares:
-        bundle = claim.bundle
-        scale = max(going, done) if bundle.finishes else going * decay
-        for story in bundle.stories if belief else ():
-            if scale * story.most * (worth(story.tactic) if worth else 1) >= floor * belief:
+    short, faint = floor, 0
+    while faint < len(peaks) and short - peaks[faint][0] > floor / 2:
+        short -= peaks[faint][0]
+        faint += 1
+    whole = sum([peak for peak, _, _ in peaks[faint:]])
+    for peak, scale, bundle in reversed(peaks[faint:]) if whole >= short else ():
+        part = short * peak / whole / scale
+        for story in bundle.stories:
+            if story.most * (worth(story.tactic) if worth else 1) >= part:
                 names[story.tactic] = None
             elif not worth:
                 break
-    return list(names)
+    return names

@@ -43,16 +43,10 @@ def itself(event: int) -> Someone:
 def real(term: Any, events: Sequence[Event]) -> Any:
     if type(term) is Someone:
         event = events[term.event]
-        return event if term.leaf < 0 else leaves_of(event.args)[term.leaf]
+        return event if term.leaf < 0 else event.leaves[term.leaf]
     if type(term) is Struct:
         return Struct(term.name, tuple([real(arg, events) for arg in term.args]))
     return term
-
-
-def leaves_of(args: tuple[Any, ...]) -> tuple[Any, ...]:
-    if Struct in map(type, args):
-        return tuple([leaf for leaf in subterms(*args) if type(leaf) is not Struct])
-    return args
 
 
 class Sighting(NamedTuple):
@@ -117,8 +111,10 @@ class Values:
 
     def sighting(self, event: Event) -> Sighting:
         assert event.action
-        leaves, form = leaves_of(event.args), None
-        if leaves is not event.args:
+        leaves: tuple[Any, ...] = event.args
+        form = None
+        if Struct in map(type, leaves):
+            leaves = tuple([leaf for leaf in subterms(*leaves) if type(leaf) is not Struct])
             numbers = iter(range(len(leaves)))
 
             def blank(term: Any) -> Term:
@@ -127,7 +123,7 @@ class Values:
                 return Var("", next(numbers))
 
             form = Struct("", tuple(map(blank, event.args)))
-        named, kinds = self.named, self.kinds
+        event.leaves, named, kinds = leaves, self.named, self.kinds
         pairs = [
             (v, v if v in named else someone(NEW, leaves.index(v), kinds.get(v, UNDECLARED)))
             for v in leaves

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from abduce.recognition.events import Record
     from abduce.recognition.hypotheses import Hypothesis
     from abduce.recognition.index import Index
-    from abduce.recognition.recogniser import Settings
+    from abduce.recognition.settings import Settings
     from abduce.watcher import Recognizer
 
 Atoms: TypeAlias = str | Iterable[str]

@@ -20,6 +20,7 @@ from abduce.recognition.index import Index
 from abduce.recognition.matches import Match
 from abduce.recognition.present import Present
 from abduce.recognition.residuals import Move, Unfolding
+from abduce.recognition.settings import Setup
 from abduce.terms import Term, Var, instance, substitute, text, unify
 
 FARTHEST = 6.0  # the distance past which events are no miss at all
@@ -61,7 +62,7 @@ class Beam(Present):
     def __init__(
         self, index: Index, name: str, starts: set[int], taken: set[int], top: int, at: float | None
     ) -> None:
-        super().__init__(index, 1, None)  # It is here for its world, not for its beliefs.
+        super().__init__(Setup(index))  # It is here for its world, not for its beliefs.
         tactic = index.planner.compiled.tactics[name]
         unfolding = Unfolding(tactic, index.descents, index.planner.library.program.constrained)
         self._tactic, self._start = tactic, Attempt(0.0, Match(unfolding.start, 1.0, {}))

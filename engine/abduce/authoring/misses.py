@@ -14,7 +14,6 @@ from abduce.logic.explanations import Ranking
 from abduce.plans.methods import Tactic
 from abduce.recognition.events import Event, Record
 from abduce.recognition.hypotheses import Hypothesis
-from abduce.recognition.recogniser import LATENESS
 from abduce.recognition.timeline import Timeline
 from abduce.terms import name_of
 
@@ -61,7 +60,7 @@ def near_misses(
     read = [index.reader.event(record, number) for number, record in enumerate(records)]
     starts = _starts(read, at, period) - {h.first_event for h in found}
     search = Beam(index, tactic, starts, {h.last_event for h in found}, top, at)
-    timeline = Timeline(search, LATENESS)
+    timeline = Timeline(search)
     for event in read:
         timeline.take(event)
     last = timeline.present

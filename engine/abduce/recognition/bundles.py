@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -18,7 +18,7 @@ from abduce.plans.verdicts import Verdict
 from abduce.recognition.descents import CLOSE, FEW, MANY
 from abduce.recognition.guards import Absent, Events, Guard, InTime, Judge
 from abduce.recognition.matches import STILLNESS, Match
-from abduce.recognition.residuals import Move, Opening, Unfolding
+from abduce.recognition.residuals import Opening, Unfolding
 from abduce.recognition.values import Someone, filled, someone
 from abduce.terms import Struct, Term
 
@@ -114,7 +114,9 @@ def _story(bundle: Bundle, number: int) -> Story:
 class Bundle(Weights):
     def __init__(self, lane: Lane, matches: list[Match], source: _Source | None) -> None:
         self.lane, self.source = lane, source
-        self.length: int = source.bundle.length + (len(source.key) > 1) if source else 0  # in events
+        self.length: int = (
+            source.bundle.length + (len(source.key) > 1) if source else 0
+        )  # in events
         self.complete: bool = source is None or source.complete
         best = matches[0].weight if len(matches) == 1 else max([match.weight for match in matches])
         self.gain = math.log(best)
@@ -129,7 +131,11 @@ class Bundle(Weights):
         self.going = going = [match for match in matches if match.residual.agenda]
         self.finishes = len(going) < len(matches)
         self.plain = not (self.finishes or self.waits)
-        self.actions = going[0].residual.actions if len(going) == 1 else {a for m in going for a in m.residual.actions}
+        self.actions = (
+            going[0].residual.actions
+            if len(going) == 1
+            else {a for m in going for a in m.residual.actions}
+        )
         self.next: dict[Key, Question | Bundle | None] = {}
         self._ways: dict[str, list[tuple[Match, Opening]]] = {}
 
@@ -137,7 +143,9 @@ class Bundle(Weights):
         ways = self._ways.get(action)
         if ways is None:
             going = [match for match in self.going if action in match.residual.actions]
-            ways = [(match, opening) for match in going for opening in match.residual.openings(action)]
+            ways = [
+                (match, opening) for match in going for opening in match.residual.openings(action)
+            ]
             if len(self.going) > FEW:
                 self._ways[action] = ways
         return ways

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -55,6 +55,7 @@ class Event:
     state: Literal | None = None
     completes: Event | None = None  # the action that was begun, and is done now
     why: str | None = None  # Only an event that nobody saw has one.
+    parameters: Sequence[str] = ()  # the fields that its arguments are, spelt loosely
     leaves: tuple[Any, ...] = ()  # its arguments, or the names and numbers inside them
     order: int = 0  # its place among the events taken in, unseen ones too
 
@@ -65,6 +66,8 @@ class Event:
         if name == UNTIL:
             ended = self.field("end_time")
             return self.time if ended is None and self.status != "doing" else ended
+        if value is None and loosely(name) in self.parameters:
+            return self.args[self.parameters.index(loosely(name))]
         value = lookup(self.record, name) if value is None else value
         return as_term(float(value) if isinstance(value, str) and DECIMAL(value) else value)
 
@@ -127,6 +130,7 @@ class Reader:
             ]
             for name, action in actions.items()
         }
+        self.parameters = {name: list(map(loosely, fields)) for name, fields in self.fields.items()}
 
     def declared(self, action: object) -> str | None:
         """The action that a record means. Files often write `Pass` for `pass`."""
@@ -144,6 +148,7 @@ class Reader:
             setattr(event, name, _READERS[name](record, name))
         if action := self.declared(record.get("action")):
             event.action, event.args = action, self._args(record, action)
+            event.parameters = self.parameters[action]
         elif event.state is None and event.time is None and as_term(record.get("action")) is None:
             fields = ", ".join(map(str, record)) or "none"
             raise Error("it has no `action`, `state` or `time`", hint=f"its fields are: {fields}")

@@ -214,6 +214,9 @@ class Index:
             if action and self.uses[action] and record.get("args") is None:
                 read.update(self.reader.fields[action])
         known = {loosely(str(field)) for field in present}
+        known.update(
+            f for fields in self.reader.parameters.values() for f in fields if "args" in known
+        )
         return sorted(field for field in read if present and loosely(field) not in known)
 
 

@@ -221,7 +221,7 @@ class Match:
         )
 
     def exits(self, ordinal: int) -> list[tuple[tuple[InTime | Absent, ...], float]]:
-        """What each of its moves waits on, and its part of the chance that there is another step."""
+        """What each of its moves waits on, and its part of the chance of another step."""
         if self._exits is None:
             moves = [move for moves in self.residual.moves.values() for move in moves]
             scale = self.residual.going_on / (sum([move.probability for move in moves]) or 1)

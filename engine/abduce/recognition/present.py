@@ -10,8 +10,9 @@ from typing import Any
 from abduce.recognition.claims import WORTH_SAYING, Pool, Share, Shares
 from abduce.recognition.events import Event
 from abduce.recognition.hypotheses import Hypothesis
-from abduce.recognition.index import Index, Lane
+from abduce.recognition.index import Lane
 from abduce.recognition.inference import unseen
+from abduce.recognition.settings import Setup
 from abduce.recognition.stories import Telling, tellings, total
 from abduce.recognition.world import World
 from abduce.terms import Term
@@ -24,8 +25,8 @@ _Key = tuple[Term | None, Lane]  # a team, or None for a lane in which teams mee
 
 
 class Present:
-    def __init__(self, index: Index, width: int, seconds: float | None) -> None:
-        self.index, self.world = index, World(index)
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.index, self.world = setup, setup.index, World(setup.index)
         # Occurrences of the `least` belief or more go to the past when they are settled; with
         # `keep`, also when their episode ends.
         self.past: list[Hypothesis] = []
@@ -40,8 +41,7 @@ class Present:
         self.fit: float | None = (
             None  # if it is kept: the log likelihood, but for the pools' weight
         )
-        self._most = self._width = width
-        self._seconds = seconds
+        self._width = setup.width
         self._shares: dict[_Key, Shares] = {}
 
     def copy(self) -> Present:
@@ -56,18 +56,21 @@ class Present:
 
     def take(self, event: Event) -> None:
         world = self.world
-        if self._seconds is not None:
+        if self.setup.seconds is not None:
             # The rest of the time is for sweeping, which cannot stop half-way.
-            world.deadline, world.hurried = perf_counter() + self._seconds / 2, False
+            world.deadline, world.hurried = perf_counter() + self.setup.seconds / 2, False
         if self.is_new(event):
             self._begin(event)
         if event.action in self.index.stateful and (missed := unseen(event, world)):
+            missed.parameters = self.index.reader.parameters[missed.action or ""]
             self._take(missed)
         self._take(event)
         if world.deadline is not None:
             world.hurried |= perf_counter() > world.deadline
             self._width = (
-                max(2, self._width // 2) if world.hurried else min(self._most, self._width + 1)
+                max(2, self._width // 2)
+                if world.hurried
+                else min(self.setup.width, self._width + 1)
             )
 
     def _take(self, event: Event) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterable
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -43,10 +44,16 @@ def tellings(
         if tactics is not None and len(stories) > len(tactics) + 2:
             by_tactic = bundle.by_tactic
             stories = [story for name in tactics if name in by_tactic for story in by_tactic[name]]
+        # The fields of an inferred event are guesses, and cannot make it surer than it is.
+        sure = math.prod([e.confidence for e in events if e.why]) if world.inferred else 1.0
         for story in stories:
             if tactics is not None and story.tactic not in tactics:
                 continue
-            going, done = (story.open * each.decay, 0.0) if bundle.plain else story.now(events, world, each.decay)
+            going, done = (
+                (story.open * each.decay, 0.0)
+                if bundle.plain
+                else story.now(events, world, each.decay)
+            )
             args = [
                 events[a.event].leaves[a.leaf]
                 if type(a) is Someone
@@ -58,10 +65,10 @@ def tellings(
             key = story.tactic, story.flipped, *args
             verdicts = story.verdicts(events, world) if story.standing else ()
             if done and not claim.reported:
-                told = Telling(done * each.done, True, claim, story, verdicts)
+                told = Telling(done * each.done * sure, True, claim, story, verdicts)
                 alike.setdefault(key, []).append(told)
             if going and not finished_only:
-                told = Telling(going * each.going, False, claim, story, verdicts)
+                told = Telling(going * each.going * sure, False, claim, story, verdicts)
                 alike.setdefault(key, []).append(told)
     found: list[list[Telling]] = []
     for same in alike.values():

@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import replace
 
 from abduce.errors import Error
-from abduce.recognition.events import Event, as_term
+from abduce.recognition.events import Event, Record, as_term
 from abduce.recognition.present import Present
 
 STRIDE = 32  # events between two copies
@@ -18,8 +18,9 @@ LONGEST = 1024  # events that are kept for the sake of a `doing`, or of lateness
 
 
 class Timeline:
-    def __init__(self, present: Present, lateness: float) -> None:
-        self.present, self._lateness = present, lateness
+    def __init__(self, present: Present) -> None:
+        self.present, self._lateness = present, present.setup.lateness
+        self._count = 0
         self._log: list[Event] = []
         self._copies = [(0, present.copy())]  # each with the number of logged events before it
         self._doing = 0  # how many logged events are still being done
@@ -31,8 +32,16 @@ class Timeline:
         other._copies = self._copies.copy()
         return other
 
-    def take(self, event: Event) -> None:
+    def observe(self, record: Record) -> None:
         """If it is refused, nothing has changed."""
+        try:
+            self.take(self.present.index.reader.event(record, self._count))
+        except Error as error:
+            span = error.span or getattr(record, "span", None)
+            raise Error(f"event {self._count + 1}: {error.message}", span, error.hint) from None
+        self._count += 1
+
+    def take(self, event: Event) -> None:
         log, now = self._log, self.present.world.now
         late = now is not None and event.time is not None and event.time < now
         begun = self._begun(event) if self._doing and event.action else None

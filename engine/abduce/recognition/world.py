@@ -41,6 +41,7 @@ class World:
         self.teams: tuple[Term | None, ...] = ()  # the last two that have acted
         self.deadline: float | None = None  # for the work on this event
         self.hurried = False
+        self.inferred = False  # whether any event has been
         self.states: dict[Atom, Known] = {}
         self.exclusive: tuple[Atom, ...] = ()  # the states that hold and could rule out another
         self._log: dict[str, tuple[Event, ...]] = {}
@@ -109,6 +110,7 @@ class World:
     def count_in(self, event: Event) -> None:
         assert event.action
         self.count += 1
+        self.inferred |= event.why is not None
         if event.team not in self.teams:
             self.teams = (*self.teams[-1:], event.team)
         self.ticks[event.team] = self.ticks.get(event.team, 0) + 1

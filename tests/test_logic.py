@@ -129,6 +129,7 @@ def test_keywords_stay_usable_as_names():
 
 def test_the_short_cut_for_plain_clauses_changes_nothing():
     plain = "0.25::a(1, x). 1e-3::b. 1::c. g :- a(1,x),c.\ng :- b . :- b, c."
+    plain += " 0.5::'On-top'('cup-1', 'Ann', 2). 'e-1':-'On-top'('cup-1','Ann',2),b."
     commented = plain.replace("::", "/**/::").replace(":-", "/**/:-")
     assert abduce.loads(plain).clauses() == abduce.loads(commented).clauses()
 

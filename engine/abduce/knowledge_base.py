@@ -178,11 +178,8 @@ class KnowledgeBase:
     def probabilities(self, observed: Atoms = (), *, budget: Budget = _DEFAULT) -> dict[str, float]:
         """The probability of each atom that a `query` statement names."""
         asked = queries(self.library.program, self.reasoner.theory(Meter(budget)))
-        evidence = self._observed(_parsed(observed, "observed"))
-        return {
-            text(atom): self.reasoner.weighing(Query((atom,), evidence), budget).goal_probability()
-            for atom in sorted(asked, key=text)
-        }
+        query = Query((), self._observed(_parsed(observed, "observed")))
+        return self.reasoner.weighing(query, budget, sorted(asked, key=text)).marginals()
 
     def posteriors(
         self, goal: Atoms, observed: Atoms = (), *, budget: Budget = _DEFAULT

@@ -12,23 +12,67 @@ def grid(rng, side):
     return "\n".join([*lines, f"goal :- reach(c{side - 1}_{side - 1})."])
 
 
-def fault_tree(rng, depth):
-    """Alternating and-gates and or-gates, in which one event in four is shared."""
-    lines, events = [], []
+def gates(rng, depth):
+    """Alternating and-gates and or-gates, in which one event in four is shared.
+
+    Each gate is how many of its inputs must hold, and the inputs. Each event is its probability.
+    """
+    found, events = {}, {}
 
     def gate(name, level):
         if level == depth:
             if events and rng.random() < 0.25:
-                return rng.choice(events)
-            events.append(name)
-            lines.append(f"{rng.uniform(0.001, 0.1):.4f}::{name}.")
+                return rng.choice(list(events))
+            events[name] = round(rng.uniform(0.001, 0.1), 4)
             return name
         inputs = [gate(f"{name}_{n}", level + 1) for n in range(2 if level % 2 else 3)]
-        lines.append(f"{name} :- {(', ' if level % 2 else '; ').join(inputs)}.")
+        inputs = list(dict.fromkeys(inputs))
+        found[name] = len(inputs) if level % 2 else 1, inputs
         return name
 
     gate("goal", 0)
+    return found, events
+
+
+def rules(gates, events):
+    lines = [f"{prior}::{name}." for name, prior in events.items()]
+    for name, (needed, inputs) in gates.items():
+        if needed == len(inputs):
+            lines.append(f"{name} :- {', '.join(inputs)}.")
+        elif needed == 1:
+            lines += [f"{name} :- {one}." for one in inputs]
+        else:
+            lines.append(f"{name} :- {needed} {{ {'; '.join(inputs)} }}.")
     return "\n".join(lines)
+
+
+def fault_tree(rng, depth):
+    return rules(*gates(rng, depth))
+
+
+def plant(rng, stages):
+    """Each stage needs some of its four trains, which lean on supports that nearby stages share."""
+    found, events = {}, {}
+
+    def faults(name, count):
+        fresh = {f"{name}_f{n}": round(rng.uniform(0.001, 0.03), 4) for n in range(count)}
+        events.update(fresh)
+        return list(fresh)
+
+    def support(number):
+        name = f"support{number}"
+        if name not in found:
+            found[name] = 1, faults(name, 2)
+        return name
+
+    for stage in range(stages):
+        trains = [f"train{stage}_{n}" for n in range(4)]
+        for train in trains:
+            shared = map(support, rng.sample(range(2 * stage, 2 * stage + 10), 2))
+            found[train] = 1, [*faults(train, 3), *shared]
+        found[f"stage{stage}"] = 3, trains
+    found["goal"] = 2, [f"stage{stage}" for stage in range(stages)]
+    return found, events
 
 
 def diagnosis(rng, symptoms):

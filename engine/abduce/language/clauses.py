@@ -30,15 +30,16 @@ CONNECTIVES = frozenset({",", "or", "not", AT_LEAST, *NUMERIC, *COMPARISONS})
 MOST_BRANCHES = 4096
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
-_PLAIN_CLAUSE = re.compile(r"(?:([\d.e-]+)\s*::\s*)?([a-z][^.]*)\.")
-_PLAIN_ATOM = re.compile(r"(\w+)(?:\(([^)]*)\))?")
+_PLAIN_CLAUSE = re.compile(r"(?:([\d.e-]+)\s*::\s*)?([a-z'][^.]*)\.")
+_PLAIN_ATOM = re.compile(r"(\w[\w-]*)'?(?:\(([^)]*)\))?")
+_PLAIN_VALUE = re.compile(r"[\w-]+")
 
 
 def plain_rules(source: Source, start: int, end: int) -> Iterator[Rule]:
     """The clauses of one PLAIN token, which the grammar has checked already."""
     for found in _PLAIN_CLAUSE.finditer(source.text, start, end):
         head, *body = [
-            Struct(name, tuple([int(a) if a[0] < "a" else a for a in re.findall(r"\w+", args)]))
+            Struct(name, tuple([int(a) if a[0] < "A" else a for a in _PLAIN_VALUE.findall(args)]))
             if args
             else name
             for name, args in _PLAIN_ATOM.findall(found[2])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from abduce.errors import Error, Span
@@ -79,7 +79,7 @@ class _Builder:
         head = FALSE if rule.head is None else symbol(rule.head)
         body = [*map(symbol, rule.body), *only]
         for needed, atoms in rule.counts:
-            body += [self._at_least(needed, set(map(symbol, atoms)))] if needed > 0 else []
+            body += [self._at_least(needed, map(symbol, atoms))] if needed > 0 else []
         unique = tuple(dict.fromkeys(body))
         if rule.chance is None:
             self._theory.clauses.append(Clause(head, unique, rule.span))
@@ -95,9 +95,9 @@ class _Builder:
                 self._groups[rule.span, shared].append(self._switches[key])
         self._switches[key].bodies.append(unique)
 
-    def _at_least(self, needed: int, members: set[str]) -> str:
+    def _at_least(self, needed: int, members: Iterable[str]) -> str:
         """A counter, with clauses in proportion to needed × members."""
-        inputs = tuple(sorted(members))
+        inputs = tuple(dict.fromkeys(members))  # As written, neighbours tend to be related.
         if (needed, inputs) in self._gates:
             return self._gates[needed, inputs]
 

@@ -22,7 +22,8 @@ def orders(index: Index, roots: Sequence[str], variables: Collection[str]) -> It
     ways = [graph.by_influence, graph.cheapest_first, graph.shared_first]
     if len(variables) ** 2 > 100 * _MOST_STEPS:
         ways = []
-    for way in [graph.by_distance] * graph.cyclic + ways:
+    ways.insert(0 if graph.cyclic else len(ways), graph.by_distance)
+    for way in ways:
         yield [graph.names[node] for node in way() if node in graph.names]
 
 

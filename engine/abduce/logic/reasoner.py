@@ -171,11 +171,12 @@ class Reasoner:
             question = replace(question, theory=replace(theory, clauses=clauses))
         _consistent(question, self.program.asp, meter)
 
-    def weighing(self, query: Query, budget: Budget) -> Weighing:
+    def weighing(self, query: Query, budget: Budget, watched: Sequence[Atom] = ()) -> Weighing:
         meter = Meter(budget)
-        question = self.question(query, meter)
+        question = self.question(query, meter, watched)
         _consistent(question, self.program.asp, meter)
-        return Weighing(question, self.program, query.symbols(False), budget, self.compilations)
+        denied, symbols = query.symbols(False), tuple(map(text, watched))
+        return Weighing(question, self.program, denied, budget, self.compilations, symbols)
 
     def checks(
         self, query: Query, among: Sequence[Atom], rivals: int, budget: Budget

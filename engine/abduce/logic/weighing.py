@@ -141,23 +141,32 @@ class Weighing:
         return bool(self._measure(self._given).total)
 
     def goal_probability(self) -> float:
+        self._check_evidence()
+        return self._ratio(self._given, self._evidence)
+
+    def marginals(self) -> dict[str, float]:
+        """The probability of each watched symbol."""
+        self._check_evidence()
+        shares = self._shares(self._evidence, list(map(self._event, self._watched)))
+        return {symbol: yes for symbol, (_, yes) in zip(self._watched, shares, strict=True)}
+
+    def _check_evidence(self) -> None:
         if self._inputs or not self._measure(self._evidence).total:
             hint = (
                 "`probability` conditions on observations, so something must be able to cause them"
             )
             culprit = "".join(f": nothing can make `{s}` true" for s in self._inputs[:1])
             raise Error(f"the evidence is impossible{culprit}", hint=hint)
-        return self._ratio(self._given, self._evidence)
 
     def posteriors(self) -> dict[str, float]:
         assumptions = self._question.assumptions
-        shares = zip(self._bearing, self._shares(self._given), strict=True)
+        shares = zip(self._bearing, self._beliefs(self._given), strict=True)
         found = {assumptions[symbol].name: yes for symbol, (_, yes) in shares}
         return dict(sorted(found.items(), key=lambda item: (-rounded(item[1]), item[0])))
 
     def importance(self) -> list[Importance]:
         """By falling criticality. Bayes's rule gives it all from two sets of posteriors."""
-        after, before = self._shares(self._given), self._shares(self._evidence)
+        after, before = self._beliefs(self._given), self._beliefs(self._evidence)
         chance = self._ratio(self._given, self._evidence)
         found = []
         for symbol, (no, yes), (was_no, was_yes) in zip(self._bearing, after, before, strict=True):
@@ -285,11 +294,14 @@ class Weighing:
 
         return self._regardless(compute)[0]
 
-    def _shares(self, given: Condition) -> list[tuple[float, float]]:
-        """How likely each assumption that bears on the question is to be false, and true."""
+    def _beliefs(self, given: Condition) -> list[tuple[float, float]]:
+        """The shares of the assumptions that bear on the question."""
         if not self.possible:
             raise Error("the goal and the observations cannot hold together")
-        events = list(map(self._own, self._bearing))
+        return self._shares(given, list(map(self._own, self._bearing)))
+
+    def _shares(self, given: Condition, events: list[Event]) -> list[tuple[float, float]]:
+        """How likely each event is to be false, and true."""
 
         def compute(guesses: list[float]) -> list[float]:
             return [side for pair in self._measure(given, guesses).shares(events) for side in pair]

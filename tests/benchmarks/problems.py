@@ -84,6 +84,18 @@ def diagnosis(rng, symptoms):
     return "\n".join([*lines, f"goal :- {', '.join(f's{n}' for n in range(symptoms))}."])
 
 
+def library(rng, width, prefix=""):
+    """Three layers of tasks, each with three ways of two parts, over steps of which some clash."""
+    below = steps = [f"{prefix}step{n}" for n in range(4 * width)]
+    lines = [f"{rng.uniform(0.1, 0.9):.3f}::{step}." for step in steps]
+    lines += [f":- {', '.join(rng.sample(steps, 2))}." for _ in range(width // 2)]
+    for layer in range(3):
+        tasks = [f"{prefix}task{layer}_{n}" for n in range(width)]
+        lines += [f"{task} :- {', '.join(rng.sample(below, 2))}." for task in tasks * 3]
+        below = tasks
+    return "\n".join([*lines, *(f"{prefix}goal :- {task}." for task in below[:6])])
+
+
 def vote(rng, sensors):
     """A third of the sensors have failed."""
     names = [f"f{n}" for n in range(sensors)]

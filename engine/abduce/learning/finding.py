@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from abduce.errors import Span
@@ -41,6 +41,15 @@ class Found(NamedTuple):
         return self.match.unfolding.name
 
 
+class Answer(NamedTuple):
+    """A hypothesis, as far as a label can say whether it is right."""
+
+    tactic: str
+    belief: float
+    events: set[int]
+    finished: bool
+
+
 class Finder:
     """It also counts the verdicts on each `where` in the last trace that it has been through."""
 
@@ -52,7 +61,8 @@ class Finder:
         self._alone: dict[tuple[str, str], Index] = {}
         for task in self.index.planner.compiled.tasks:
             for test in (test for method in task.methods for test in method.conditions):
-                test.verdict = self._counting(test)  # type: ignore[method-assign]
+                if test.chance < 1:  # Otherwise it is meant to be no evidence.
+                    test.verdict = self._counting(test)  # type: ignore[method-assign]
 
     def _index(self, changes: Numbers, unrecorded: frozenset[str]) -> Index:
         library = overlaid(self._kb.library, {**self._numbers, **changes})
@@ -92,12 +102,13 @@ class Finder:
         episode = next(e for e in trace.episodes if truth.events[0].index in e)
         events[:0] = [e for e in trace.events[episode.start : events[0].index] if e.state]
         records: list[Record] = [event.record for event in events]
-        if (end := trace.events[episode[-1]].time) is not None:
-            records.append({"time": max(end, *(event.time or end for event in events))})
+        end = max(event.time or 0.0 for event in (*events, trace.events[episode[-1]]))
         with naming(trace.name):
             found = list(_found(self._only(truth), [records]))
+            if any(each.match.notes.standing for each in found):  # A `without` takes its time.
+                found = list(_found(self._only(truth), [[*records, {"time": end}]]))
         total = sum(each.belief for each in found)
-        scale = total if truth.kind == "single" else min(total, 1.0)
+        scale = min(total, 1.0) if truth.kind == "steps" else total
         return [
             each._replace(belief=belief, events=tuple(events[e.index] for e in each.events))
             for each in found
@@ -131,18 +142,46 @@ def _found(index: Index, episodes: Iterable[Iterable[Record]]) -> Iterator[Found
     """What has finished, and what is under way when its last episode ends."""
     watcher = _watcher(index)
     for records in episodes:
-        hypotheses: list[Hypothesis] = []
-        for record in records:
-            watcher.observe(record)
-            if settled := watcher._timeline.present.past:
-                hypotheses += settled
-                settled.clear()
-        present = watcher._timeline.present
-        stories = (told for s in present.shares() for told in tellings(s, present.world, None))
-        hypotheses += (Hypothesis(told, present.world, {}) for told in stories)
-        for belief, (claim, match, finished, _) in (p for h in hypotheses for p in h._played):
-            if finished or match.notes.age + 1 == match.unfolding.tactic.spans:
-                yield Found(belief, match, claim.events, finished, claim.score + _log(match.weight))
+        settled = [h for record in records for h in _settled(watcher, record)]
+        for hypothesis in (*settled, *_current(watcher)):
+            for belief, (claim, match, finished, _) in hypothesis._played:
+                if finished or match.notes.age + 1 >= match.unfolding.tactic.spans:
+                    odds = claim.score + _log(match.weight)
+                    yield Found(belief, match, claim.events, finished, odds)
+
+
+def answers(index: Index, trace: Trace, asked: Container[int]) -> dict[int, list[Answer]]:
+    """The episode's hypotheses after each event that is asked about, and after its last."""
+    watcher, given = _watcher(index), {}
+    with naming(trace.name):
+        for episode in trace.episodes:
+            settled: list[Answer] = []
+            for n in episode:
+                settled += map(_answer, _settled(watcher, trace.events[n].record))
+                if n == episode[-1]:
+                    given[n] = [*settled, *map(_answer, _current(watcher))]
+                elif n in asked:
+                    given[n] = list(map(_answer, _current(watcher)))
+    return given
+
+
+def _answer(h: Hypothesis) -> Answer:
+    return Answer(h.tactic, h.belief, {e.index for e in h._events if not e.why}, h.complete)
+
+
+def _settled(watcher: Recogniser, record: Record) -> list[Hypothesis]:
+    """Take in an event, and take out the occurrences that will not be weighed again."""
+    watcher.observe(record)
+    past = watcher._timeline.present.past
+    settled, past[:] = past[:], []
+    return settled
+
+
+def _current(watcher: Recogniser) -> Iterator[Hypothesis]:
+    """Unlike `hypotheses`, it spends no time on utilities."""
+    present = watcher._timeline.present
+    stories = (told for pool in present.shares() for told in tellings(pool, present.world, None))
+    return (Hypothesis(told, present.world, {}) for told in stories)
 
 
 def _log(weight: float) -> float:

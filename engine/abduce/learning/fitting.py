@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from abduce.learning.finding import Finder, Found
 from abduce.learning.outcomes import Outcomes, sign_of
 from abduce.learning.overlays import Change
 from abduce.learning.tally import Tally, untold
-from abduce.learning.traces import Labels, Sources, Trace, read_traces, split
+from abduce.learning.traces import Labels, Progress, Sources, Trace, listed, read_traces, split
 
 ROUNDS = 6
 SETTLED = 0.02  # A round is the last if it changes no tactic's count by more than this share.
@@ -78,7 +78,7 @@ def fit(
     keep: str | Iterable[str] = (),
     held_out: float = 0.2,
     rounds: int = ROUNDS,
-    progress: Callable[[str, Sequence[Trace]], Iterable[Trace]] = lambda _, traces: traces,
+    progress: Progress = lambda _, traces: traces,
 ) -> Fit:
     """Fit the numbers of a knowledge base to events: a list of them, files, or a list of those."""
     if rounds < 1:
@@ -187,7 +187,7 @@ class _Fitter:
         self,
         numbers: Numbers,
         held: list[Trace],
-        progress: Callable[[str, Sequence[Trace]], Iterable[Trace]],
+        progress: Progress,
     ) -> tuple[float | None, float | None]:
         """Per event, of the actions and of the verdicts on conditions.
 
@@ -212,14 +212,14 @@ class _Fitter:
 
     def notes(self) -> Iterator[str]:
         if self._unrecorded:
-            yield f"no event is a {_listed(self._unrecorded)}, so what rests on that is not fitted"
+            yield f"no event is a {listed(self._unrecorded)}, so what rests on that is not fitted"
         if self._missing:
-            yield f"no event has {_listed(self._missing)}, which the knowledge base reads"
+            yield f"no event has {listed(self._missing)}, which the knowledge base reads"
         if self._misfits:
             count = plural(len(self._misfits), "labelled occurrence")
             yield f"{count} cannot be their tactic's steps; the first is in {self._misfits[0]}"
         if self._raised:
-            yield f"to keep recognising {_listed(self._raised)}, the prior is above the rate found"
+            yield f"to keep recognising {listed(self._raised)}, the prior is above the rate found"
 
 
 def _kept(library: Library, words: Iterable[str]) -> Iterator[Place]:
@@ -248,7 +248,3 @@ def _rounded(numbers: Numbers, first: Numbers) -> dict[Place, float]:
 
 def _size(traces: Iterable[Trace]) -> int:
     return sum(event.action is not None for trace in traces for event in trace.events)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(names))

@@ -12,7 +12,7 @@ from abduce.language.adjustments import Numbers, Place
 from abduce.language.syntax import Effect
 from abduce.learning.estimates import smoothed
 from abduce.learning.finding import Found
-from abduce.learning.traces import Trace
+from abduce.learning.traces import TRUE, Trace
 from abduce.plans.casting import branches
 from abduce.recognition.events import Event, as_term
 from abduce.recognition.index import Index
@@ -46,7 +46,7 @@ def sign_of(written: str, index: Index, traces: Iterable[Trace]) -> Sign:
         raise Error(f"`{written}` does not name an event", hint=_FORM)
     if (action := index.reader.declared(name)) is None:
         raise Error(f"`{name}` is not an action", hint=suggest(name, index.reader.fields, _FORM))
-    sign = Sign(action, opponent, field, (value.lower(),) if value else ("true", "yes", "1"))
+    sign = Sign(action, opponent, field, (value.lower(),) if value else TRUE)
     events = [event for trace in traces for event in trace.events if event.action == action]
     if not any(map(sign.fits, events)):
         fields = {str(key) for event in events for key in event.record}

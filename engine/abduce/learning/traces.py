@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +23,9 @@ from abduce.terms import Term, plain
 Sources: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Labels: TypeAlias = Mapping[str, str]
 
+TRUE = ("true", "yes", "1")
+Progress: TypeAlias = "Callable[[str, Sequence[Trace]], Iterable[Trace]]"  # given a stage's name
+
 
 class Truth(NamedTuple):
     """Events that labels give to one tactic.
@@ -34,6 +37,10 @@ class Truth(NamedTuple):
     tactic: str
     events: list[Event]
     kind: str
+
+    @property
+    def says_finished(self) -> bool:
+        return any((_label(e, "finishes") or "").lower() in TRUE for e in self.events)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +179,13 @@ def _named(sources: Sources, name: str = "events") -> Iterator[tuple[str, list[R
             yield from _named(item, f"trace {n}")
     else:
         raise Error(f"expected events, files of them, or a list of those, not {sources!r:.60}")
+
+
+def listed(names: Iterable[str]) -> str:
+    """The first few, for a note."""
+    every = sorted(names)
+    more = f" and {len(every) - 8:,} more" * (len(every) > 8)
+    return ", ".join(f"`{name}`" for name in every[:8]) + more
 
 
 def split(traces: Sequence[Trace], share: float) -> tuple[list[Trace], list[Trace]]:

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from abduce.cli.inputs import read_records
+from abduce.cli.inputs import load_tactics, read_records
 from abduce.cli.options import Commands, add_json, add_repeated, positive
 from abduce.cli.output import ANSWERED, complain, emit, figure, say, table
 from abduce.errors import Error, plural
 from abduce.knowledge_base import load
 
 if TYPE_CHECKING:
-    from abduce.learning import Fit
+    from abduce.learning import Fit, Score
 
 _T = TypeVar("_T")
 
@@ -42,6 +42,12 @@ def declare(commands: Commands) -> None:
     meaning = "the share of the events that tests the fit instead (default 0.2)"
     sub.add_argument("--held-out", type=float, default=0.2, metavar="SHARE", help=meaning)
     sub.add_argument("--rounds", type=positive, default=6, metavar="N", help="at most (default 6)")
+    add_json(sub)
+
+    sub = commands.add(score, "fitted.tac labelled.csv")
+    _add_events(sub, "LABELLED")
+    meaning = "the belief at which a tactic counts as recognised (default 0.5)"
+    sub.add_argument("--min-belief", type=float, default=0.5, metavar="P", help=meaning)
     add_json(sub)
 
 
@@ -119,6 +125,58 @@ def _fitted(result: Fit) -> Iterator[str]:
             f"Log likelihood per event, on {result.held_out:,} held out:"
             f" {result.before:.3f} before, {result.after:.3f} after."
         )
+
+
+def score(options: Namespace) -> int:
+    """Say how well, and how early, labelled occurrences of tactics are recognised."""
+    from abduce import learning
+
+    kb = load_tactics(options.kb)
+    result = learning.score(
+        kb, **_events(options), min_belief=options.min_belief, progress=_progress
+    )
+    if options.json:
+        rows = {
+            key: [row._asdict() for row in getattr(result, key)] for key in ("tactics", "bands")
+        }
+        emit(vars(result) | rows | {"overall": result.overall._asdict()})
+        return ANSWERED
+    say(*_scored(result))
+    for note in result.notes:
+        complain(f"note: {note}")
+    return ANSWERED
+
+
+def _scored(result: Score) -> Iterator[str]:
+    def shown(value: float | None, form: str = "{:.2f}") -> str:
+        return "-" if value is None else form.format(value)
+
+    header = "tactic", "labelled>", "found>", "precision>", "recall>", "F1>", "seen>", "ahead>"
+    rows = [
+        (
+            *(row.tactic, f"{row.labelled:,}", f"{row.found:,}"),
+            *map(shown, (row.precision, row.recall, row.f1)),
+            *(shown(row.seen, "{:.0%}"), shown(row.ahead, "{:.1f} s")),
+        )
+        for row in (*result.tactics, result.overall)
+    ]
+    yield from table(header, rows)
+    yield "seen, ahead: the median share of steps seen, and time to the last, once recognised."
+    if result.top is not None:
+        yield f"The likeliest tactic is the label in {result.top:.0%} of whole episodes."
+    if result.bands:
+        bands = [
+            (
+                f"{band.low:g} to {band.high:g}",
+                f"{band.hypotheses:,}",
+                shown(band.belief),
+                shown(band.right),
+            )
+            for band in result.bands
+        ]
+        yield ""
+        yield from table(("belief", "hypotheses>", "mean>", "right>"), bands)
+        yield f"Calibration error {result.calibration_error:.3f}, Brier score {result.brier:.3f}."
 
 
 def _shortened(text: str) -> str:

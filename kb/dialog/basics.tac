@@ -77,3 +77,10 @@ response say_tomorrow {
   otherwise -100.
   then request_done.
 }
+
+test "it asks which day is meant" {
+  said "what is the weather like?".
+  expect advice ask_day.
+  said "tomorrow".
+  expect advice say_tomorrow.
+}

@@ -61,3 +61,10 @@ response send_message {
   otherwise -100.
   then request_done.
 }
+
+test "it makes sure who a message is for" {
+  said "a message for my son".
+  expect not advice record_for_son.
+  said "yes, my son".
+  expect advice record_for_son.
+}

@@ -46,3 +46,8 @@ response say_cbs {
   otherwise -100.
   then request_done.
 }
+
+test "it does not act on a channel that it hardly heard" {
+  said 0.2::"NBC".
+  expect not advice say_nbc.
+}

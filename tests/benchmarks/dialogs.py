@@ -9,8 +9,8 @@ DIALOGS = {7: "dialog.basics", 17: "dialog"}
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=5)
+    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--seconds", type=float, default=3)
     options = parser.parse_args()
     rows = {"per_dialog": [], "value": []}
     for states, name in DIALOGS.items():

@@ -22,16 +22,24 @@ _FORMS = {
     "number": "one number",
     "text": "one text in single quotes",
     "names": "one or more names",
+    "states": "one or more states, each with or without `not`",
     "shares": "one or more names, each with or without a chance, as in `0.7::a, b`",
     "payoffs": "one or more names, each with its payoff, as in `a 100, b -5`",
     "reward": "one number",
 }
 _ONCE = ("chance", "cost", "number", "text")
+_LISTS = ("names", "states", "shares", "payoffs")
 _IN_DIALOGS = {"says": "text", "then": "shares", "reward": "reward"}
-_FOR_TACTICS = {"urgency": "chance", "late": "chance"}
+_FOR_TACTICS = {"requires": "states", "urgency": "chance", "late": "chance"}
 _KEYS = {
     "response": {"against": "payoffs", "otherwise": "number", **_IN_DIALOGS, **_FOR_TACTICS},
-    "question": {"about": "names", "cost": "cost", "accuracy": "chance", **_IN_DIALOGS},
+    "question": {
+        "about": "names",
+        "cost": "cost",
+        "accuracy": "chance",
+        "requires": "states",
+        **_IN_DIALOGS,
+    },
     "intention": {"sounds": "shares", "becomes": "shares"},
     "dialog": {
         **dict.fromkeys(("discount", "error", "changes"), "chance"),
@@ -154,7 +162,7 @@ def decisions(library: Library) -> Decisions:
             if found.intentions and not targets & (tactics.keys() - found.intentions.keys()):
                 found.turns.append(block)
             else:
-                _check_option(block, tactics)
+                _check_option(block, tactics, library)
                 found.options.append(block)
     for block in declared:
         if block not in found.options:
@@ -193,7 +201,7 @@ def _check_entry(entry: Entry, block: Declared) -> None:
         raise Error(f"`{block.name}` has `{key}` twice", entry.span, hint)
     if entry.when is not None and key not in ("then", "reward"):
         raise Error("only `then` and `reward` can have a `when`", entry.span.at("when"))
-    many = form in ("names", "shares", "payoffs")
+    many = form in _LISTS
     wrong = [v.span for n, v in enumerate(entry.values) if not _fits(v, form) or (n and not many)]
     if wrong or not entry.values:
         raise Error(f"`{key}` takes {_FORMS[form]}", [*wrong, entry.span][0])
@@ -204,14 +212,14 @@ def _check_entry(entry: Entry, block: Declared) -> None:
 
 def _fits(value: Value, form: str) -> bool:
     chance, state, amount, _ = value
-    if form in ("text", "names", "shares", "payoffs"):
+    if form in ("text", *_LISTS):
         extras = (chance is None or form == "shares") and (amount is None) != (form == "payoffs")
-        return extras and state is not None and state.holds
+        return extras and state is not None and (state.holds or form == "states")
     least, most = {"chance": (0, 1), "cost": (0, float("inf"))}.get(form, (amount, amount))
     return state is None and least <= amount <= most  # type: ignore[operator]
 
 
-def _check_option(option: Declared, tactics: dict[str, Atom]) -> None:
+def _check_option(option: Declared, tactics: dict[str, Atom], library: Library) -> None:
     if not option.targets:
         example = "against one_two 5" if option.kind == "response" else "about one_two"
         message = f"`{option.name}` names no tactic"
@@ -223,11 +231,21 @@ def _check_option(option: Declared, tactics: dict[str, Atom]) -> None:
         if len(args_of(atom)) not in (0, arity):
             message = f"`{name_of(atom)}` takes {plural(arity, 'argument')}"
             raise Error(message, value.span, "write `_` for anyone, or leave them all out")
+        if any(isinstance(arg, Struct) and variables(arg) for arg in args_of(atom)):
+            raise Error("here an argument is a variable, or has none in it", value.span)
         for role in args_of(option.head):
             if not (isinstance(role, Var) and role in args_of(atom)):
                 message = f"`{text(atom)}` does not say who `{text(role)}` is"
                 hint = f"each argument of `{option.name}` is a variable that its tactics have too"
                 raise Error(message, value.span, hint)
+    roles = variables(*map(atom_of, option.targets))
+    for value in option.values("requires"):
+        try:
+            library.check_known(atom_of(value))
+        except Error as error:
+            raise Error(error.message, value.span, error.hint) from None
+        for variable in set(variables(atom_of(value))).difference(roles):
+            raise Error(f"none of its tactics says who `{variable.name}` is", value.span)
     for entry in option.each("then") + option.each("reward"):
         raise Error(f"`{entry.key}` is for dialogs, and this is about tactics", entry.span)
 

@@ -82,7 +82,7 @@ def solve(options: Namespace) -> int:
             say(f"Its value is {lower}, which is the best possible.")
         else:
             say(f"The best possible value is between {lower} and {upper}.")
-            say(f"The search stopped after {options.seconds:g} s; more --seconds may narrow that.")
+            say(f"{options.seconds:g} s of processor time ran out; more --seconds may narrow that.")
     return ANSWERED
 
 

@@ -26,7 +26,7 @@ def milliseconds(check, path):
         yield 1000 * (time.process_time() - start)
 
 
-gc.set_threshold(100_000)  # as the command does
+gc.set_threshold(5_000)  # as `abduce lsp` does
 folder = locate(sys.argv[1] if sys.argv[1:] else "soccer").resolve()
 print(f"{'CPU ms':24}{'in the editor':>18}{'whole folder':>18}")
 print(f"{'':24}" + f"{'median':>9}{'worst':>9}" * 2)

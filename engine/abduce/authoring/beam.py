@@ -7,7 +7,8 @@ ended a match and lets it go on. A beam keeps the attempts with the least faults
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable
-from heapq import nsmallest
+from functools import lru_cache
+from heapq import nlargest, nsmallest
 from typing import NamedTuple
 
 from abduce.authoring.faults import DISTANCES, Fault, of_guard
@@ -19,7 +20,7 @@ from abduce.recognition.guards import Check, Guard
 from abduce.recognition.index import Index
 from abduce.recognition.matches import Match
 from abduce.recognition.present import Present
-from abduce.recognition.residuals import Move, Unfolding
+from abduce.recognition.residuals import Move, Residual, Unfolding
 from abduce.recognition.settings import Setup
 from abduce.terms import Term, Var, instance, substitute, text, unify
 
@@ -27,6 +28,7 @@ FARTHEST = 6.0  # the distance past which events are no miss at all
 GAP = 0.02  # the distance for each event that falls between two steps
 UNKNOWN = 0.8  # and for each inferred event, and each unknown argument or condition
 EFFORT = 30_000  # the beam's width times the events, if that leaves it a width of 24 to 500
+MOST_MOVES = 16  # that one attempt tries with one event
 AROUND = 5.0  # seconds by which a miss may lie beside the time that was asked about
 
 
@@ -99,7 +101,7 @@ class Beam(Present):
         made = []
         for attempt in (*self._open, *[self._start] * (event.index in self._starts)):
             attempt = attempt._replace(distance=attempt.by(self.order))
-            for move in attempt.match.residual.moves.get(event.action or "", ()):
+            for move in _moves(attempt.match.residual, str(event.action)):
                 if after := self._advanced(attempt, move, event):
                     residual = after.match.residual
                     made += [after] * bool(residual.going_on)
@@ -181,7 +183,9 @@ class Beam(Present):
         residual, binding = attempt.match.residual, attempt.match.binding
         if residual.endings or attempt.distance + DISTANCES["unfinished"] >= self._bound:
             return
-        moves = (move for some in residual.moves.values() for move in some)
+        moves = (
+            move for action in sorted(residual.actions) for move in _moves(residual, action)[:1]
+        )
         nearest = max(moves, key=lambda move: move.probability, default=None)
         step = nearest.step if nearest and nearest.step else residual.nodes[0]
         words = f"{why}, with no event for {text(instance(step.atom, binding))}"
@@ -197,6 +201,17 @@ class Beam(Present):
             if all(set(other.events).isdisjoint(better.events) for better in kept):
                 kept.append(other)
         self.nearest = kept[: self._top]
+
+
+@lru_cache(4096)
+def _moves(residual: Residual, action: str) -> list[Move]:
+    """The likeliest first. In a recursion there are very many."""
+    ways = (
+        (opening, n) for opening in residual.openings(action) for n in range(len(opening.chances))
+    )
+    return [
+        o.move(n) for o, n in nlargest(MOST_MOVES, ways, key=lambda way: way[0].chances[way[1]])
+    ]
 
 
 def _fitted(attempt: Attempt, move: Move, event: Event) -> tuple[list[Term | None], list[Fault]]:

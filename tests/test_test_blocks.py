@@ -22,6 +22,7 @@ intention coffee { sounds coffee. }
 question ask { cost 1. }
 response bring_tea { against tea 10. otherwise -30. then tea, coffee. }
 """
+CUP = "response fetch_cup(Cook) { against make_tea(Cook) 10. otherwise -1. urgency 1. }"
 BOILED = "fields heat, pot = big. 0: boil(ann) with 95. "
 
 
@@ -49,6 +50,8 @@ def failures(folder, kb, lines):
         (TEA, BOILED + "expect next pour(ann), not next boil."),
         (TALK, "expect advice ask. said 'Tea!'. said 'tea'. expect advice bring_tea."),
         (TALK, 'said 0.5::"coffee". expect belief coffee > 0.5, belief coffee < 0.85.'),
+        (TEA + CUP, "expect advice wait. " + BOILED + "expect advice fetch_cup(ann)."),
+        (TEA + CUP, BOILED + "1: fetch_cup(ann). expect not advice fetch_cup."),
         (TEA, BOILED + "61: pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: failed pour(ann). expect not make_tea."),
         (TEA, BOILED + "30: opponent pour(ann). expect not make_tea."),

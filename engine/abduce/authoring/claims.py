@@ -20,7 +20,7 @@ def mistakes(script: Script, library: Library) -> Iterator[Error]:
             if isinstance(line, Claim):
                 _check_claim(line, library)
             elif isinstance(line, Reply):
-                if not _named(library, "intention"):
+                if not named(library, "intention"):
                     raise Error("there is no dialog to say this to", line.span)
             elif line.what:
                 _check_happening(line.what, line.span, library)
@@ -30,6 +30,8 @@ def mistakes(script: Script, library: Library) -> Iterator[Error]:
 
 def _check_happening(what: Literal, span: Span, library: Library) -> None:
     name = name_of(what.atom)
+    if name in named(library, "question") or (what.holds and name in named(library, "response")):
+        return
     if name not in library.actions:
         _check_known(what.atom, span, library)
     elif what.holds:
@@ -43,8 +45,8 @@ def _check_claim(claim: Claim, library: Library) -> None:
     tactics = [name for name, ways in library.definitions.items() if ways[0].kind == "tactic"]
     choices = {
         "next": ("an action", [*library.actions]),
-        "advice": ("a response or a question", ["wait", *_named(library, "response", "question")]),
-        "belief": ("a tactic or an intention", [*tactics, *_named(library, "intention")]),
+        "advice": ("a response or a question", ["wait", *named(library, "response", "question")]),
+        "belief": ("a tactic or an intention", [*tactics, *named(library, "intention")]),
         **dict.fromkeys(("started", "eu"), ("a tactic", tactics)),
     }
     for atom in claim.goal:
@@ -68,5 +70,5 @@ def _check_known(atom: Atom, span: Span, library: Library) -> None:
         raise Error(error.message, span.at(name_of(atom)), error.hint) from None
 
 
-def _named(library: Library, *kinds: str) -> list[str]:
+def named(library: Library, *kinds: str) -> list[str]:
     return [name_of(block.head) for block in library.blocks if block.kind in kinds]

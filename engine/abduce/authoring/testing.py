@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from abduce.authoring.claims import mistakes
+from abduce.authoring.claims import mistakes, named
 from abduce.authoring.misses import FOUND, near_misses
 from abduce.authoring.scripts import Bound, Claim, Happening, Reply, Script
 from abduce.errors import Error, Span
 from abduce.knowledge_base import KnowledgeBase
+from abduce.language.parser import parse_literal
 from abduce.language.syntax import Library
 from abduce.terms import Atom, Var, args_of, name_of, plain, text
 
@@ -73,6 +74,10 @@ def record(happening: Happening, library: Library) -> dict[str, Any]:
     if happening.what is None:
         return dict(happening.fields)
     atom, holds = happening.what
+    if name_of(atom) in named(library, "question"):
+        return {"question": text(atom), "answer": holds, **happening.fields}
+    if name_of(atom) in named(library, "response") and name_of(atom) not in library.actions:
+        return {"response": text(atom), **happening.fields}
     if name_of(atom) not in library.actions:
         return {"state": text(atom), "value": holds, **happening.fields}
     args = [None if isinstance(arg, Var) else plain(arg) for arg in args_of(atom)]
@@ -178,8 +183,13 @@ class _Evidence:
         return False, "no step is expected"
 
     def _advice(self, atom: Atom) -> tuple[bool, str]:
-        action = self._conversation.action
-        return action == name_of(atom), f"the advice is {action}"
+        if named(self._kb.library, "intention") and not self.happenings:
+            action = self._conversation.action
+            return action == name_of(atom), f"the advice is {action}"
+        best = self._watcher.advise(top=1)[0]
+        advised = parse_literal(best.name, "advice").atom
+        agrees = _agree(atom, name_of(advised), map(plain, args_of(advised)))
+        return agrees, f"the advice is {best.name}: {best.reason}"
 
     @cached_property
     def _conversation(self) -> Conversation:

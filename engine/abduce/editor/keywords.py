@@ -1,5 +1,7 @@
 """The language's keywords: where each can stand, and what it means in a line."""
 
+from abduce.language import adjustments
+
 _TOP = {
     "use": 'Loads a file, `use "pipes.tac".`, or a bundled library, `use soccer.`',
     "abducible": "`abducible a, b.` These may be assumed, and have no prior.",
@@ -67,5 +69,5 @@ KEYWORDS = {
     "question": ("about", "cost", "accuracy", "says", "then", "reward", "when"),
     "intention": ("sounds", "becomes"),
     "dialog": ("discount", "error", "changes", "start", "ends", "alike", "synonyms"),
-    "adjust": ("prior", "weight", "succeeds", "seen", "background", "effect"),
+    "adjust": (*adjustments.KEYS, "when"),
 }

@@ -59,7 +59,8 @@ def estimated(
     numbers |= _shares({place: tally.hits[place] for place in stray}, first, kept)
     for setting in settings(library):
         if setting.key in ("weights", "either"):
-            numbers |= _shares({p: tally.chosen[p[1]] for p in setting.places}, first, kept)
+            shares = _shares({p: tally.chosen[p[1]] for p in setting.places}, first, kept)
+            numbers |= {p: shares.get(p, first[p]) for p in setting.places if shares}
     return numbers | _priors(tally, index, first, kept)
 
 

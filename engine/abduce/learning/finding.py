@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
@@ -21,6 +22,7 @@ from abduce.recognition.recogniser import Recogniser
 from abduce.recognition.stories import tellings
 
 NEGLIGIBLE = 1e-3  # a belief, beside that of the likeliest reading of the same labels
+_STATES = 100  # reports before a labelled occurrence that its conditions can read
 _RARE = 1e-6  # the background of labelled steps, which are known not to be stray
 
 # How often a condition held at each event, and under None, how often it failed at any.
@@ -96,11 +98,14 @@ class Finder:
 
     def parsed(self, trace: Trace, truth: Truth) -> list[Found]:
         """The ways in which labelled events are their tactic's steps; none if they cannot be."""
-        own = {event.index for event in truth.events}
-        around = trace.events[truth.events[0].index : truth.events[-1].index + 1]
-        events = [event for event in around if event.index in own or event.state]
-        episode = next(e for e in trace.episodes if truth.events[0].index in e)
-        events[:0] = [e for e in trace.events[episode.start : events[0].index] if e.state]
+        episode = trace.episode_of(truth.events[0])
+        before, within = (
+            bisect_left(trace.states, event.index, key=lambda state: state.index)
+            for event in (truth.events[0], truth.events[-1])
+        )
+        states = trace.states[max(0, before - _STATES) : within]
+        events = [*truth.events, *(state for state in states if state.index in episode)]
+        events.sort(key=lambda event: event.index)
         records: list[Record] = [event.record for event in events]
         end = max(event.time or 0.0 for event in (*events, trace.events[episode[-1]]))
         with naming(trace.name):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -86,21 +86,12 @@ def fit(
     kept = set(_kept(kb.library, [keep] if isinstance(keep, str) else keep))
     traces = read_traces(kb, events, labels)
     fitter = _Fitter(kb, traces, kept)
-    shown = {name: sign_of(sign, kb.index, traces) for name, sign in {**signs, **outcomes}.items()}
+    shown = {name: sign_of(sign, traces) for name, sign in {**signs, **outcomes}.items()}
     fitted, held = split(traces, held_out)
-    # Early rounds only have to come close, so a sample of the traces does for them.
-    sample = fitted[:: max(1, _size(fitted) // SAMPLE)]
-    count, settled = 0, False
-    while True:
-        count += 1
-        these = fitted if settled or count == rounds else sample
-        following = Outcomes(kb.index, shown, outcomes)
-        settled = fitter.improve(progress(f"round {count}", these), following)
-        if these is fitted or (settled and len(sample) == len(fitted)):
-            break
+    following = fitter.run(fitted, rounds, lambda: Outcomes(kb.index, shown, outcomes), progress)
     for place, value, trials in following.estimated(fitter.first, kept):
         fitter.numbers[place], fitter.trials[place] = value, trials
-    numbers = _rounded(fitter.numbers, fitter.first)
+    numbers = dict(_rounded(fitter.numbers, fitter.first))
     before, after = fitter.likelihoods(numbers, held, progress)
     return Fit(
         tuple(overlays.changes(kb.library, fitter.first, numbers, fitter.trials)),
@@ -109,7 +100,7 @@ def fit(
         _size(held),
         before,
         after,
-        count,
+        fitter.rounds,
         tuple(fitter.notes()),
         overlaid(kb.library, numbers),
     )
@@ -122,6 +113,7 @@ class _Fitter:
         self._unrecorded = kb.index.never_recorded(records)
         self._missing = kb.missing_fields(records)
         self._labelled = {truth.tactic for trace in traces for truth in trace.truths}
+        self._bare = {trace.name for trace in traces if not trace.labelled}
         kept.update(unknowable(kb.index.lacking(self._unrecorded)))
         kept.update(untold(kb.library, traces))
         self.numbers: dict[Place, float] = {}
@@ -129,10 +121,24 @@ class _Fitter:
         self._starts: Mapping[str, float] | None = None
         self._plain: dict[str, list[Anchor]] = defaultdict(list)
         self._visited: set[Trace] = set()
+        self.rounds, self._settled = 0, False
         self._raised: list[str] = []
         self._misfits: list[str] = []
 
-    def improve(self, traces: Iterable[Trace], following: Outcomes) -> bool:
+    def run(
+        self, traces: list[Trace], most: int, outcomes: Callable[[], Outcomes], progress: Progress
+    ) -> Outcomes:
+        """Early rounds only have to come close, so a sample of the traces does for them."""
+        sample = traces[:: max(1, _size(traces) // SAMPLE)]
+        while True:
+            self.rounds += 1
+            last, following = self._settled or self.rounds == most, outcomes()
+            these = traces if last else sample
+            self._settled |= self._improve(progress(f"round {self.rounds}", these), following)
+            if last or (self._settled and sample == traces):
+                return following
+
+    def _improve(self, traces: Iterable[Trace], following: Outcomes) -> bool:
         """One round. Says whether it changed so little that another is not worth it."""
         finder = Finder(self._kb, self.numbers, self._unrecorded)
         tally, self._misfits = Tally(finder.index), []
@@ -211,8 +217,12 @@ class _Fitter:
         return totals[0] / size, totals[1] / size
 
     def notes(self) -> Iterator[str]:
+        if not self._settled:
+            yield f"the counts had not settled by round {self.rounds}; more rounds may fit better"
         if self._unrecorded:
             yield f"no event is a {listed(self._unrecorded)}, so what rests on that is not fitted"
+        if self._labelled and self._bare:
+            yield f"there are no labels for {listed(self._bare)}, so recognition stands in"
         if self._missing:
             yield f"no event has {listed(self._missing)}, which the knowledge base reads"
         if self._misfits:
@@ -233,17 +243,17 @@ def _kept(library: Library, words: Iterable[str]) -> Iterator[Place]:
         yield from places
 
 
-def _rounded(numbers: Numbers, first: Numbers) -> dict[Place, float]:
+def _rounded(numbers: Numbers, first: Numbers) -> Iterator[tuple[Place, float]]:
     """Backgrounds go down, as they must not pass 1 together. Nothing is rounded to 0 or 1."""
-    rounded = {}
     for place, value in numbers.items():
-        size = min(abs(value), abs(1 - value) * 10) if place[0] != "utility" else abs(value)
+        size = abs(value) if place[0] == "utility" else min(value, abs(1 - value) * 10)
         digits = DIGITS - 1 - math.floor(math.log10(size or 1))
         if place[0] == "background":
             value = math.floor(value * 10**digits) / 10**digits
-        if (value := round(value, min(digits, 12))) != first[place] or place[0] == "background":
-            rounded[place] = value
-    return rounded
+        value = round(value, digits)
+        # A share means nothing without the others.
+        if value != first[place] or place[0] in ("background", "weights", "either"):
+            yield place, value
 
 
 def _size(traces: Iterable[Trace]) -> int:

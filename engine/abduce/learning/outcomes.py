@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -20,37 +20,43 @@ from abduce.recognition.values import real
 from abduce.recognition.world import team_of
 from abduce.terms import Atom, Struct, Term, args_of, instance, name_of, plain, renamed, variables
 
-_FORM = "write ACTION, ACTION.FIELD or ACTION.FIELD=VALUE, after `opponent` for the other team's"
+_FORM = "write STATE, ACTION, ACTION.FIELD or ACTION.FIELD=VALUE, perhaps after `opponent`"
 
 
 class Sign(NamedTuple):
-    """The events that show a state coming about."""
+    """The events that show a state coming about: an action, or a report that some state holds."""
 
-    action: str
+    name: str
     opponent: bool
     field: str
     values: tuple[str, ...]
 
     def fits(self, event: Event) -> bool:
-        if event.action != self.action or not self.field:
-            return event.action == self.action and event.success
+        if _name(event) != self.name:
+            return False
+        if not self.field:
+            return event.state.holds if event.state else event.success
         value = event.field(self.field)
         return value is not None and plain(value).lower() in self.values
 
 
-def sign_of(written: str, index: Index, traces: Iterable[Trace]) -> Sign:
+def _name(event: Event) -> str | None:
+    """A sign may be an action that the knowledge base does not declare."""
+    action = event.action or event.record.get("action")
+    return name_of(event.state.atom) if event.state else action
+
+
+def sign_of(written: str, traces: Iterable[Trace]) -> Sign:
     path, equals, value = (part.strip() for part in written.partition("="))
-    opponent = path.startswith("opponent ")
     name, _, field = path.removeprefix("opponent ").strip().partition(".")
     if not name or (equals and not (field and value)):
         raise Error(f"`{written}` does not name an event", hint=_FORM)
-    if (action := index.reader.declared(name)) is None:
-        raise Error(f"`{name}` is not an action", hint=suggest(name, index.reader.fields, _FORM))
-    sign = Sign(action, opponent, field, (value.lower(),) if value else TRUE)
-    events = [event for trace in traces for event in trace.events if event.action == action]
+    sign = Sign(name, path.startswith("opponent "), field, (value.lower(),) if value else TRUE)
+    events = [event for trace in traces for event in trace.events]
     if not any(map(sign.fits, events)):
-        fields = {str(key) for event in events for key in event.record}
-        hint = suggest(field, fields) if field not in fields else None
+        fields = {str(key) for event in events if _name(event) == name for key in event.record}
+        hint = None if field in fields else suggest(field, fields)
+        hint = hint if fields else suggest(name, map(str, set(map(_name, events))), _FORM)
         raise Error(f"no event is a `{written}`, so nothing can be learnt from it", hint=hint)
     return sign
 
@@ -80,15 +86,15 @@ class Outcomes:
         self._followed: dict[Place | str, list[float]] = defaultdict(lambda: [0.0, 0.0])
 
     def take(self, trace: Trace, found: Iterable[Found]) -> None:
-        starts = [episode.start for episode in trace.episodes]
-        episodes = [_Episode(trace.events[e.start : e.stop], self._signs) for e in trace.episodes]
-        for episode in episodes:
+        episodes = {
+            e: _Episode(trace.events[e.start : e.stop], self._signs) for e in trace.episodes
+        }
+        for episode in episodes.values():
             self._take_actions(episode)
         for each in (each for each in found if each.finished):
             last, match = each.events[-1], each.match
-            episode = episodes[bisect_right(starts, last.index) - 1]
-            teams = [event.team for event in episode.events if event.action]
-            team = as_term(team_of(each.events, match.notes.flipped, teams))
+            episode = episodes[trace.episode_of(last)]
+            team = as_term(team_of(each.events, match.notes.flipped, episode.teams))
             own = self._index.planner.library.actions[last.action or ""].effects
             for effect in (e for branch in branches(match.route) for e in branch.effects):
                 atom = real(instance(effect.state.atom, match.binding), each.events)
@@ -109,7 +115,7 @@ class Outcomes:
             for effect in (effect for effect in action.effects if effect.probability < 1):
                 atom = renamed(effect.state.atom, names)
                 sign = self._signs.get(name_of(atom))
-                if sign and sign.action == event.action and effect.state.holds:
+                if sign and sign.name == event.action and effect.state.holds:
                     _add(self._shown["effect", effect.span], sign.fits(event), 1.0)
                 else:
                     self._count(effect, atom, episode, event.index, event.team, 1.0, False)
@@ -140,19 +146,15 @@ class Outcomes:
         n = bisect_right(reports, since, key=lambda event: event.index)
         if n == len(reports):
             return None
-        earlier = reports[n - 1].index if n else episode.start - 1
-        if (
-            n
-            and reports[n - 1].state == (atom, holds)
-            and not self._changed(atom, episode, earlier, since)
-        ):
+        held = n and reports[n - 1].state == (atom, holds)
+        if held and not self._changed(atom, episode, reports[n - 1].index, since):
             return None  # It was so already.
         if self._changed(atom, episode, since, reports[n].index):
             return None
         return reports[n].state == (atom, holds)
 
     def _changed(self, atom: Atom, episode: _Episode, after: int, before: int) -> bool:
-        between = episode.events[after + 1 - episode.start : before - episode.start]
+        between = (episode.events[n - episode.start] for n in range(after + 1, before))
         changes = (self._index.changes(e).effects for e in between if e.action and e.success)
         return any(state.atom == atom for effects in changes for state, _ in effects)
 
@@ -168,7 +170,10 @@ class Outcomes:
                 guess = first[place]
                 yield place, smoothed(hits, trials, guess, _rarity(guess)), trials
         for atom, guess, span in self._utilities if self._given else ():
-            if name_of(atom) not in self._given and not _is_special(atom):
+            # A cost is not made a gain just because the only outcome is one.
+            alike = any(guess * utility >= 0 for utility in self._given.values())
+            fixed = name_of(atom) in self._given or ("utility", span) in kept or _is_special(atom)
+            if alike and not fixed:
                 yield from self._valued(name_of(atom), ("utility", span), guess, first, kept)
 
     def _valued(
@@ -192,10 +197,11 @@ class Outcomes:
         if not times:
             return
         scale = max(map(abs, self._given.values()))
-        utility = guess
-        if place not in kept:
-            utility = smoothed(total, times, guess, _rarity(min(1.0, abs(guess) / scale)))
-            yield place, utility, times
+        utility = smoothed(total, times, guess, _rarity(min(1.0, abs(guess) / scale)))
+        # No state is worth more than all that can follow it.
+        utility = min(utility, sum(u for u in self._given.values() if u > 0))
+        utility = max(utility, sum(u for u in self._given.values() if u < 0))
+        yield place, utility, times
         for cause, (worth, count) in causes.items() if utility and not shown else ():
             if cause not in kept:
                 pull = _rarity(min(1.0, first[cause] * abs(utility) / scale))
@@ -222,6 +228,8 @@ class _Episode:
     def __init__(self, events: list[Event], signs: Mapping[str, Sign]) -> None:
         self.events, self.start, self._signs = events, events[0].index if events else 0, signs
         self.signs = {name: list(filter(sign.fits, events)) for name, sign in signs.items()}
+        self.teams = [*dict.fromkeys(event.team for event in events if event.action)]
+        self._last = {name: {e.team: e.index for e in some} for name, some in self.signs.items()}
         self.reports: dict[Atom, list[Event]] = {}
         for event in events:
             if event.state:
@@ -229,10 +237,9 @@ class _Episode:
 
     def shows(self, name: str, since: int, team: Term | None) -> bool:
         """Whether the state comes about for this team, at that event or later."""
-        events, opponent = self.signs[name], self._signs[name].opponent
-        later = events[bisect_left(events, since, key=lambda event: event.index) :]
-        return any((event.team != team) == opponent for event in later)
+        lasts, opponent = self._last[name].items(), self._signs[name].opponent
+        return any(last >= since and (by is None or (by != team) == opponent) for by, last in lasts)
 
     def beneficiary(self, event: Event, sign: Sign) -> Term | None:
-        others = (e.team for e in self.events if e.action and e.team != event.team)
+        others = (team for team in self.teams if team != event.team)
         return next(others, None) if sign.opponent else event.team

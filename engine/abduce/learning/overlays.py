@@ -37,7 +37,7 @@ def changes(
     for setting in settings(library):
         owner, key, subject, _ = setting
         for n, place in enumerate(setting.places[: 1 if key == "utility" else None], 1):
-            if place in numbers:
+            if numbers.get(place, first[place]) != first[place]:
                 subject = str(n) if key in ("weights", "either") else subject
                 yield Change(owner, key, subject, first[place], numbers[place], trials[place])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -72,13 +73,14 @@ class Trace:
         for episode in self.episodes:
             acts = [event for n in episode if (event := self.events[n]).action]
             labels = [_label(event, "tactic") or self.label for event in acts]
+            alike = len(set(labels)) == 1
             for event, label in zip(acts, labels, strict=True):
                 if label is None:
                     continue
                 key: tuple[str, Hashable] = "steps", episode
                 if (number := _label(event, "occurrence")) is not None:
                     key = "single", (episode, number)
-                elif labels[0] == label and labels.count(label) == len(labels):
+                elif alike:
                     key = "whole", episode
                 groups.setdefault((label, *key), []).append(event)
         return [Truth(tactic, events, kind) for (tactic, kind, _), events in groups.items()]
@@ -87,6 +89,13 @@ class Trace:
     def labelled(self) -> bool:
         """With a label for the whole, or with a `tactic` column, even an empty one."""
         return bool(self.truths) or any("tactic" in event.record for event in self.events)
+
+    @cached_property
+    def states(self) -> list[Event]:
+        return [event for event in self.events if event.state]
+
+    def episode_of(self, event: Event) -> range:
+        return self.episodes[bisect_right(self.episodes, event.index, key=lambda e: e.start) - 1]
 
     def part(self, start: int, stop: int) -> Trace:
         events = [replace(event, index=n) for n, event in enumerate(self.events[start:stop])]
@@ -102,7 +111,7 @@ def read_traces(kb: KnowledgeBase, sources: Sources, labels: Labels | None) -> l
     if not kb.actions:
         raise Error("the knowledge base declares no action, so events say nothing about it")
     traces, left = [], {os.path.realpath(name): name for name in labels or ()}
-    for name, records in _named(sources):
+    for name, records in _named(sources, list(labels or ())):
         check_events(kb.actions, records, name)
         events = []
         for n, record in enumerate(records):
@@ -160,15 +169,20 @@ def naming(name: str, n: int | None = None, record: Record | None = None) -> Ite
         raise Error(f"{place}: {error.message}", span, error.hint) from None
 
 
-def _named(sources: Sources, name: str = "events") -> Iterator[tuple[str, list[Record]]]:
+def _named(
+    sources: Sources, labelled: list[str], name: str = "events"
+) -> Iterator[tuple[str, list[Record]]]:
     if isinstance(sources, str | os.PathLike):
-        paths = event_files(Path(sources)) if Path(sources).is_dir() else [Path(sources)]
+        paths = [path := Path(sources)]
+        if path.is_dir():  # Labels say which of its files are meant.
+            inside = [p for p in map(Path, labelled) if p.resolve().is_relative_to(path.resolve())]
+            paths = inside or event_files(path)
         if not paths:
             raise Error(f"the folder {sources} has no files of events")
         yield from ((str(path), list(read_events(path))) for path in paths)
     elif isinstance(sources, Mapping):
         for key, source in sources.items():
-            yield str(key), [record for _, records in _named(source) for record in records]
+            yield str(key), [record for _, records in _named(source, []) for record in records]
     elif any(hasattr(sources, mark) for mark in ("columns", "dataset_type", "__iter__")):
         framed = hasattr(sources, "columns") or hasattr(sources, "dataset_type")
         items: list[Any] = list(read_events(sources) if framed else sources)
@@ -176,7 +190,7 @@ def _named(sources: Sources, name: str = "events") -> Iterator[tuple[str, list[R
             yield name, items
             return
         for n, item in enumerate(items, 1):
-            yield from _named(item, f"trace {n}")
+            yield from _named(item, labelled, f"trace {n}")
     else:
         raise Error(f"expected events, files of them, or a list of those, not {sources!r:.60}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -33,7 +33,7 @@ def declare(commands: Commands) -> None:
             type=_pair,
             action="append",
             default=[],
-            metavar="STATE=EVENT",
+            metavar="STATE[=EVENT]",
             help=f"{meaning}: ACTION, ACTION.FIELD or ACTION.FIELD=VALUE; repeatable",
         )
     add_repeated(
@@ -59,10 +59,8 @@ def _add_events(sub: ArgumentParser, name: str) -> None:
 
 
 def _pair(text: str) -> tuple[str, str]:
-    state, _, event = (part.strip() for part in text.partition("="))
-    if not (state and event):
-        raise ArgumentTypeError(f"expected STATE=EVENT, as in goal=shot.goal, not {text!r}")
-    return state, event
+    state, equals, event = (part.strip() for part in text.partition("="))
+    return state, event if equals else state
 
 
 def _events(options: Namespace) -> dict[str, Any]:

@@ -136,3 +136,12 @@ def test_the_callers_threads_are_left_as_they_were(doors):
         before = threadpool_info()
         simulate(solve(doors, "qmdp"), runs=2)
         assert threadpool_info() == before
+
+
+def test_the_bounds_hold_when_there_are_too_many_branches_to_look_into():
+    model = random_model(2, actions=40, observations=20, discount=1)
+    lower, upper = solve(model, horizon=2, seconds=0.2).bounds
+    joint = np.einsum("s,ast,atz->azt", model.start, model.moves, model.sights)
+    value = (model.payoffs @ model.start + (joint @ model.payoffs.T).max(2).sum(1)).max()
+    assert model.fanout.sum() > 600
+    assert lower - 1e-9 <= value <= upper + 1e-9

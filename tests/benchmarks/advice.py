@@ -121,7 +121,7 @@ def earned(kb, rule, episodes, length, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kb", nargs="*", default=["home", "soccer"])
-    parser.add_argument("--episodes", type=int, default=500)
+    parser.add_argument("--episodes", type=int, default=200)
     parser.add_argument("--length", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -13,6 +13,7 @@ from abduce.decide.lookahead import (
     batches,
     branches,
     converged,
+    crowded_out,
     draw,
     slipped,
     stages,
@@ -20,6 +21,7 @@ from abduce.decide.lookahead import (
     summed,
 )
 from abduce.decide.model import Array, Indices, Model, entropy
+from abduce.decide.observable import action_values
 from abduce.errors import CutShort
 
 BINS = 32
@@ -51,13 +53,16 @@ def plan(model: Model, horizon: int | None, seconds: float, seed: int) -> list[A
     resulting policy meets are a better one, so it is planned again with those.
     """
     deadline = time.process_time() + seconds
-    alike = _similarity(model)
+    alike, seen_values = _similarity(model), action_values(model, horizon)[0]
 
     def effects(state: int, met: Array) -> list[_Effects]:
         _check(time.process_time() <= deadline)
         sums = _peaks(state, alike[state])
         np.add.at(sums, _compressed(met, BINS)[1], met)
-        return [_effects(model, b) for b in batches(model, sums / sums.sum(1, keepdims=True))]
+        return [
+            _effects(model, b, seen_values)
+            for b in batches(model, sums / sums.sum(1, keepdims=True))
+        ]
 
     by_state = [effects(state, alike[:0]) for state in range(len(alike))]
     tables = _planned(model, horizon, by_state, deadline)
@@ -84,8 +89,8 @@ class _Effects(NamedTuple):
     payoffs: Array
 
 
-def _effects(model: Model, beliefs: Array) -> _Effects:
-    ahead = branches(model, beliefs)
+def _effects(model: Model, beliefs: Array, seen_values: Array) -> _Effects:
+    ahead = branches(model, beliefs, crowded_out(model, beliefs @ seen_values.T))
     state, level = _compressed(ahead.beliefs, BINS)
     worst = CALM * (np.ptp(model.payoffs.max(0)) or np.ptp(model.payoffs))
     payoffs = ahead.worth(-worst * _ENTROPIES[level])
@@ -100,8 +105,10 @@ def _planned(
     before = np.cumsum([0] + [part.payoffs.size for part in parts[:-1]])
     slot += np.repeat(before, [len(part.slot) for part in parts])
 
+    chance *= model.discount
+
     def worth(later: Array) -> Array:
-        return summed(payoffs, slot, model.discount * chance * later[reached])
+        return summed(payoffs, slot, chance * later[reached])
 
     nothing = np.zeros(len(payoffs))
     if horizon:

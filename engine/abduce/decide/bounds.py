@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from abduce.decide.lookahead import Branches, best, branches, dots, widest
+from abduce.decide.lookahead import Branches, best, branches, dots
 from abduce.decide.model import Array, Indices, Model
 from abduce.decide.observable import settled
 
@@ -138,8 +138,7 @@ class Upper:
     def values(self, beliefs: Array) -> Array:
         return np.minimum((beliefs @ self.planes.T).max(1), self._teeth(beliefs).values)  # type: ignore[no-any-return]
 
-    def back_up(self, beliefs: Array, ahead: Branches, later: Upper) -> None:
-        values = ahead.worth(later.values(ahead.beliefs)).max(1)
+    def lower_to(self, beliefs: Array, values: Array) -> None:
         certain = beliefs.max(1) == 1
         np.minimum.at(self._corners, beliefs[certain].argmax(1), values[certain])
         better = ~certain & (values < self.values(beliefs) - 1e-7 * abs(values))
@@ -164,7 +163,7 @@ class Upper:
         """
         states = len(self._corners)
         count = states + len(self._points.all)
-        if count > min(_FEW_POINTS, widest(model) // 8):
+        if count > _FEW_POINTS or count * model.sights.size > 1 << 19:
             return
         ahead = branches(model, np.vstack([np.eye(states), self._points.all]))
         teeth, flat = self._teeth(ahead.beliefs), (ahead.beliefs @ self.planes.T).max(1)

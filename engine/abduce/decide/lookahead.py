@@ -55,11 +55,26 @@ def branches(model: Model, beliefs: Array, skipped: Mask | bool = False) -> Bran
     return Branches(origin, action, seen, chance, after, payoffs, model.discount)
 
 
-def hopeless(planes: Array, beliefs: Array, known: Array) -> Mask:
+def hopeless(hopes: Array, known: Array) -> Mask:
     """By belief, the actions whose upper bound is below a value that is known to be earned."""
-    hopes = beliefs @ planes.T
     least = np.minimum(known, hopes.max(1))
     return np.asarray(hopes < (least - 1e-6 * abs(least))[:, None])
+
+
+def crowded_out(model: Model, hopes: Array) -> Mask:
+    """By belief, the least hopeful actions, if there are too many branches to look into all.
+
+    A large dialog has a response to each intention, and nearly all of them are plainly wrong.
+    """
+    out = np.zeros(hopes.shape, bool)
+    if model.fanout.sum() > _most_branches(model):
+        order = np.argsort(-hopes, 1)
+        np.put_along_axis(out, order, model.fanout[order].cumsum(1) > _most_branches(model), 1)
+    return out
+
+
+def _most_branches(model: Model) -> int:
+    return max(600, 2 * len(model.actions) + 4 * len(model.observations))
 
 
 def batches(model: Model, beliefs: Array) -> Iterator[Array]:
@@ -69,7 +84,8 @@ def batches(model: Model, beliefs: Array) -> Iterator[Array]:
 
 def widest(model: Model) -> int:
     """How many beliefs' branches are sure to fit in a few dozen megabytes."""
-    return max(1, (1 << 22) // model.sights.size)
+    count = min(int(model.fanout.sum()), _most_branches(model))
+    return max(1, (1 << 22) // (count * len(model.states)))
 
 
 def best(vectors: NDArray[np.floating[Any]], beliefs: Array) -> Indices:

@@ -85,6 +85,11 @@ class Model:
         """The sights by action, observation and next state."""
         return np.ascontiguousarray(self.sights.transpose(0, 2, 1))
 
+    @cached_property
+    def fanout(self) -> Indices:
+        """How many observations each action can bring."""
+        return np.asarray(np.count_nonzero(self.sights.any(1), axis=1))
+
     def steps_until(self, weight: float) -> int:
         """How long it takes the discount, which must be below 1, to fall to this weight."""
         return math.ceil(math.log(weight, self.discount)) if self.discount else 1

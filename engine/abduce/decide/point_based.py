@@ -17,6 +17,7 @@ from abduce.decide.lookahead import (
     at_step,
     branches,
     converged,
+    crowded_out,
     draw,
     hopeless,
     slipped,
@@ -71,8 +72,8 @@ class Search:
     def _informed(self, deadline: float) -> list[Array]:
         """Hauskrecht's fast informed bound: the state is learnt, but one step late."""
         model = self.model
-        if self.horizon:
-            return self._seen_values
+        if self.horizon or model.moves.size * len(model.actions) * len(model.observations) > 2e9:
+            return self._seen_values  # looser, but a sweep would take a good part of a second
 
         def earlier(later: Array) -> Array:
             future = np.empty_like(later)
@@ -114,10 +115,13 @@ class Search:
     def _stage(self, step: int) -> int:
         return step if self.horizon else 0
 
-    def _branches(self, beliefs: Array, step: int) -> Branches:
+    def _branches(self, beliefs: Array, step: int) -> tuple[Branches, Array]:
+        """The branches worth a look, and the most that an action with no room could be worth."""
         here = self._stage(step)
-        known = self.lower[here].best(beliefs)[1]
-        return branches(self.model, beliefs, hopeless(self.upper[here].planes, beliefs, known))
+        hopes = beliefs @ self.upper[here].planes.T
+        out = crowded_out(self.model, hopes)
+        skipped = out | hopeless(hopes, self.lower[here].best(beliefs)[1])
+        return branches(self.model, beliefs, skipped), np.where(out, hopes, -np.inf).max(1)
 
     def _walk(self) -> list[Array]:
         """The beliefs met at each step by walkers that mostly follow the policy."""
@@ -148,7 +152,7 @@ class Search:
             levels.append(_distinct(beliefs))
             if self._late():
                 break
-            ahead, later = self._branches(beliefs, step), self._stage(step + 1)
+            ahead, later = self._branches(beliefs, step)[0], self._stage(step + 1)
             hopes = self.upper[later].values(ahead.beliefs)
             taken = np.flatnonzero(ahead.action == ahead.worth(hopes).argmax(1)[ahead.origin])
             allowed /= max(model.discount, 0.1)
@@ -170,10 +174,11 @@ class Search:
             if both:  # Every tooth hangs from the corners, so the nearest is tightened too.
                 corner = np.arange(len(model.states)) == beliefs[0].argmax()
                 beliefs = _distinct(np.vstack([beliefs, corner]))
-            ahead = self._branches(beliefs, step)
+            ahead, unseen = self._branches(beliefs, step)
             self.lower[here].back_up(model, beliefs, ahead, self.lower[later])
             if both:
-                self.upper[here].back_up(beliefs, ahead, self.upper[later])
+                values = ahead.worth(self.upper[later].values(ahead.beliefs)).max(1)
+                self.upper[here].lower_to(beliefs, np.maximum(values, unseen))
         for lower, upper in zip(self.lower, self.upper, strict=True):
             if not self._late():
                 lower.prune(model.start)

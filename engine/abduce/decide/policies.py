@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from abduce.decide import augmented
-from abduce.decide.lookahead import at_step, batches, best, branches, dots, hopeless
+from abduce.decide.lookahead import at_step, batches, best, branches, crowded_out, dots, hopeless
 from abduce.decide.model import Array, Indices, Model, check_count, check_size, entropy, position
 from abduce.decide.observable import action_values
 from abduce.decide.point_based import Search
@@ -79,7 +79,8 @@ class Policy:
             vectors = at_step(self.tables, step)[actions:]
             return dots(vectors[best(vectors, beliefs)], beliefs)
 
-        skipped = hopeless(self.tables[step][:actions], beliefs, values(step, beliefs))
+        hopes = beliefs @ self.tables[step][:actions].T
+        skipped = hopeless(hopes, values(step, beliefs)) | crowded_out(self.model, hopes)
         ahead = branches(self.model, beliefs, skipped)
         return np.asarray(ahead.worth(values(step + 1, ahead.beliefs)).argmax(1))
 

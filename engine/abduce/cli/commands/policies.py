@@ -6,8 +6,10 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
+from abduce import files
 from abduce.cli.options import Commands, add_json, add_repeated, positive
 from abduce.cli.output import ANSWERED, CUT_SHORT, complain, emit, figure, say, table
 from abduce.errors import CutShort, Error
@@ -65,9 +67,12 @@ def solve(options: Namespace) -> int:
     model = decide.load_model(options.model, error=options.error)
     if options.write_pomdp:
         decide.write_pomdp(model, options.write_pomdp)
-    policy = _solved(model, options.method, options)
-    if options.out:
-        policy.save(options.out)
+    with files.written(options.out) if options.out else nullcontext() as draft:
+        if draft:
+            draft.touch()  # A bad path should show before the search, not after it.
+        policy = _solved(model, options.method, options)
+        if draft:
+            policy.save(draft)
     first = policy.action(model.start)
     if options.json:
         fields = ("method", "horizon", "bounds", "complete")

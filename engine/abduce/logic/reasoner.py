@@ -222,7 +222,7 @@ class Reasoner:
 
         if refute or question.tolerant:
             return Search(question, meter, refute).count()
-        return next(alternately(by_diagrams(), by_listing(), start=0.5))
+        return next(alternately(by_diagrams(), by_listing(), start=0.05))
 
     def explain(
         self, query: Query, top: int | None, rank: str | None, budget: Budget

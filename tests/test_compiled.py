@@ -68,6 +68,18 @@ def test_observations_inside_merged_units_answer_as_their_sources_do():
             assert outcomes(kb, "g0", observed) == outcomes(abduce.load("kb.tac"), "g0", observed)
 
 
+def test_earlier_queries_change_no_later_answer():
+    rng = random.Random(4)
+    for _ in range(15):
+        text, atoms = random_circuit(rng, (6, 14), (3, 7))
+        text += "".join(f" {atom} :- {atom}." for atom in rng.sample(atoms, 5))
+        kb, few = abduce.loads(text), ["g0", *rng.sample(atoms, 4)]
+        for _ in range(6):
+            observed = [rng.choice(["", "not "]) + a for a in rng.sample(few, rng.randrange(3))]
+            query = rng.sample(few, rng.randint(1, 2)), observed
+            assert outcomes(kb, *query) == outcomes(abduce.loads(text), *query), (text, query)
+
+
 def test_new_observations_build_nothing(monkeypatch):
     kb = compiled((EXAMPLES / "garden.tac").read_text(), "wet")
     wanted = outcomes(abduce.load("kb.tac"), "wet", ["not rain"])

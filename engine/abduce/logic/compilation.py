@@ -186,41 +186,33 @@ def _joint(members: Sequence[str], together: bool) -> str:
 
 
 def compiled(
-    theory: Theory,
-    assumptions: Mapping[str, Assumption],
-    scope: Scope,
-    meter: Meter,
-    join: bool = True,
+    theory: Theory, assumptions: Mapping[str, Assumption], scope: Scope, meter: Meter
 ) -> Work[Compilation]:
-    """With `join`, the goal and the observations are also joined as one query would join them."""
-    named, apart = scope.named, set(scope.apart)
-    reach = reachable(named, below(theory.by_head))
+    reach = reachable(scope.named, below(theory.by_head))
     clauses = [clause for head in reach for clause in theory.by_head.get(head, ())]
     known = closure(clauses, scope.facts) if scope.facts else theory.facts
     own = {symbol: assumptions[symbol] for symbol in reach if symbol in assumptions}
     possible = set(closure(clauses, [*own, *scope.facts]))
-    clauses = [c for c in conditioned(clauses, known) if possible.issuperset(c.body)]
+    live = by_head(c for c in conditioned(clauses, known) if possible.issuperset(c.body))
     settled = {s: ALWAYS if s in known else NEVER for s in reach if s in known or s not in possible}
 
+    # For a probability, rivals share their chances, and a prior of 0 or 1 is no chance at all.
     tied = {symbol for group in theory.exclusive for symbol in group}
     tied = {s for s, assumption in own.items() if s in tied or assumption.prior in (0, 1)}
     fixed = set() if scope.counting else tied
-    leaves = own.keys() - fixed - settled.keys() - apart
-    pure = (own.keys() - fixed) - theory.by_head.keys()
-    gates = [s for s in named if s not in settled and (s not in pure or s in apart)]
-    index, units = contracted(needed(by_head(clauses), gates), gates, leaves, own.keys() - leaves)
+    leaves = own.keys() - fixed - settled.keys() - set(scope.apart)
+    pure = leaves - live.keys()
+    gates = [symbol for symbol in scope.named if symbol not in settled and symbol not in pure]
+    index, units = contracted(needed(live, gates), gates, leaves, own.keys() - leaves)
 
-    queried = [
-        s for s in (*scope.goal, *scope.true) if s not in pure or (scope.counting and s in apart)
-    ]
-    barred = [s for s in (*scope.false, FALSE) if s not in pure]
+    # Joining the goal and the observations can be most of the work, so it is part of the race.
     joints = []
-    for symbols, together in ((queried, True), (barred, False)) if join else ():
-        members = sorted({*symbols})
-        live = [s for s in members if s not in settled]
-        if live[1:] and int(not together) not in map(settled.get, members):
+    for symbols, together in ((*scope.goal, *scope.true), True), ((*scope.false, FALSE), False):
+        members = sorted(set(symbols) - pure)
+        open_ = tuple(symbol for symbol in members if symbol not in settled)
+        if open_[1:] and (NEVER if together else ALWAYS) not in map(settled.get, members):
             joints.append(head := _joint(members, together))
-            index[head] = [Clause(head, b) for b in ([(*live,)] if together else zip(live))]
+            index[head] = [Clause(head, body) for body in ([open_] if together else zip(open_))]
 
     inside = {part for unit in units.values() for part in unit.parts}
     free = sorted((own.keys() | units.keys()) - fixed - inside)

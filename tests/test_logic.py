@@ -213,7 +213,7 @@ def test_answers_are_remembered(monkeypatch):
     kb = abduce.loads(NETWORK)
     every = kb.explain("reach(a, c)")
     monkeypatch.setattr(reasoner, "Search", None)
-    assert kb.explain("reach(a,c)", top=1)[0] is every[0]
+    assert kb.explain("reach(a,c)", top=1)[0] == every[0]
 
 
 def test_a_long_chain_overflows_no_stack():
@@ -279,10 +279,12 @@ def test_what_only_a_block_reads_can_be_observed():
     assert (explained(text, "g"), explained(text, "g", observed=["night"])) == ([("a(bob)",)], [])
 
 
-def test_a_remembered_answer_does_not_keep_a_smaller_budget():
-    kb = abduce.loads(pairs(3))
-    small = kb.explain("goal", budget=abduce.Budget(size=100))
-    assert kb.explain("goal")[0] is not small[0]
+def test_a_remembered_answer_does_not_keep_a_smaller_budget(monkeypatch):
+    kb = abduce.loads(tangle(0))
+    assert len(kb.explain("s0", budget=abduce.Budget(size=100))) == 5
+    monkeypatch.setattr(reasoner, "Search", None)
+    with pytest.raises(TypeError):
+        kb.explain("s0")
 
 
 @pytest.mark.parametrize(

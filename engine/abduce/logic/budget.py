@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from abduce.errors import CutShort, Error, Span
@@ -38,3 +41,15 @@ class Meter:
         if time.monotonic() > self._deadline:
             message = f"stopped at the time budget of {self.budget.seconds:g} s"
             raise CutShort(message, span, "raise it with --seconds, or Budget(seconds=...)")
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A search makes millions of objects and no cycles. Looking for some takes a third longer."""
+    if running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

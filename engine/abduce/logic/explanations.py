@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Protocol, TypeVar, overload
 
 from abduce.errors import CutShort, Error
@@ -17,7 +18,7 @@ Names = tuple[str, ...]
 class Ranking(Sequence[T]):
     """Answers, best first."""
 
-    items: tuple[T, ...]
+    items: Sequence[T]
     complete: bool = True  # False when a budget ran out before the search did.
 
     @overload
@@ -25,7 +26,7 @@ class Ranking(Sequence[T]):
     @overload
     def __getitem__(self, index: slice) -> Sequence[T]: ...
     def __getitem__(self, index: int | slice) -> T | Sequence[T]:
-        return self.items[index]
+        return tuple(self.items[index]) if isinstance(index, slice) else self.items[index]
 
     def __len__(self) -> int:
         return len(self.items)
@@ -94,3 +95,29 @@ class Explanation:
 
     def __repr__(self) -> str:
         return f"Explanation({self.assumptions}, probability={self.probability})"
+
+
+@dataclass(frozen=True, slots=True)
+class Explanations(Sequence[Explanation]):
+    """Each is made when it is read: millions of objects would keep the garbage collector busy."""
+
+    names: Sequence[Names]
+    account: Account = field(compare=False)
+
+    @overload
+    def __getitem__(self, index: int) -> Explanation: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Explanation]: ...
+    def __getitem__(self, index: int | slice) -> Explanation | Sequence[Explanation]:
+        if isinstance(index, slice):
+            return Explanations(self.names[index], self.account)
+        return Explanation(self.names[index], self.account)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __iter__(self) -> Iterator[Explanation]:
+        return map(Explanation, self.names, repeat(self.account))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))

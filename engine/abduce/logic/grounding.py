@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from abduce.errors import Error, Span
 from abduce.logic.arithmetic import compute
-from abduce.logic.budget import Meter
+from abduce.logic.budget import Meter, uncollected
 from abduce.logic.rules import HEAD_SUM, Program, Rule, probability
 from abduce.logic.theory import FALSE, Assumption, Clause, Theory, closure
 from abduce.terms import Atom, Term, Var, instance, rename, text
@@ -17,6 +17,7 @@ from abduce.terms import Atom, Term, Var, instance, rename, text
 OBSERVED, UNOBSERVED = "#observed", "#unobserved"
 
 
+@uncollected()
 def ground(
     program: Program,
     meter: Meter,

@@ -6,17 +6,16 @@ from bisect import insort
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
 from abduce.errors import CutShort
 from abduce.logic import directives
-from abduce.logic.budget import Budget, Meter
+from abduce.logic.budget import Budget, Meter, uncollected
 from abduce.logic.checks import Check, splitting
 from abduce.logic.compilation import Compilations, Scope, Solutions, Stored
 from abduce.logic.demand import Demand
-from abduce.logic.explanations import Explanation, Ranking
+from abduce.logic.explanations import Explanation, Explanations, Ranking
 from abduce.logic.generator import Refuter
 from abduce.logic.grounding import OBSERVED, UNOBSERVED, ground
 from abduce.logic.memo import Memo
@@ -222,7 +221,8 @@ class Reasoner:
 
         if refute or question.tolerant:
             return Search(question, meter, refute).count()
-        return next(alternately(by_diagrams(), by_listing(), start=0.05))
+        with uncollected():
+            return next(alternately(by_diagrams(), by_listing(), start=0.05))
 
     def explain(
         self, query: Query, top: int | None, rank: str | None, budget: Budget
@@ -232,7 +232,8 @@ class Reasoner:
             asked, ranking = remembered
             if asked is None or len(ranking) < asked or (top is not None and top <= asked):
                 return Ranking(ranking.items[:top])
-        ranking = _Run(self, query, budget).ranking(top, rank)
+        with uncollected():
+            ranking = _Run(self, query, budget).ranking(top, rank)
         if ranking.complete:
             self._answers.put(key, (top, ranking))
         return ranking
@@ -255,8 +256,7 @@ class _Run:
 
     def _by_probability(self, top: int | None) -> Ranking[Explanation]:
         answers, complete = self._solve(top)
-        names = map(itemgetter(1), answers)
-        return Ranking(tuple(map(Explanation, names, repeat(self._weighing))), complete)
+        return Ranking(Explanations(tuple(map(itemgetter(1), answers)), self._weighing), complete)
 
     def stream(self) -> Iterator[Explanation]:
         """By falling probability. Each round asks for four times as many as the one before."""

@@ -84,6 +84,10 @@ class Search:
         """Only the generator can ask `asp` blocks about its candidates."""
         if self._refute or self._stored:
             return (item for item in (listing if self._refute else diagrams) if item is not None)
+        index, leaves = self._reduced.index, self._reduced.leaves
+        if len(index.keys() - leaves) <= 2 < len(index):
+            start = 1.0  # Every atom may be assumed, so the generator wastes little.
+        start -= ((len(index) + len(leaves)) / 15_000) ** 2  # Its rows have a bit for each symbol.
         return alternately(listing, diagrams, start)
 
     def all(self) -> Found:

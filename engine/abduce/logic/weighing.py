@@ -10,7 +10,7 @@ from threading import RLock
 from typing import Any
 
 from abduce.errors import CutShort, Error
-from abduce.logic.budget import Budget, Meter
+from abduce.logic.budget import Budget, Meter, uncollected
 from abduce.logic.compilation import Compilation, Compilations, Scope
 from abduce.logic.diagrams import Diagrams
 from abduce.logic.explanations import Names
@@ -222,7 +222,8 @@ class Weighing:
         read = tuple(blocks.read) if blocks else ()
         facts = frozenset(self._inputs)
         scope = Scope(question.goal, question.observed, self._denied, self._watched, read, facts)
-        compilation = finish(self._compilations.covering(question, scope, self._meter))
+        with uncollected():
+            compilation = finish(self._compilations.covering(question, scope, self._meter))
         diagrams = compilation.diagrams(self._meter)
         return compilation, diagrams, blocks.allowed(compilation.holds, diagrams) if blocks else 1
 

@@ -73,6 +73,10 @@ def test_a_list_of_errors_that_is_cut_short_says_so(tmp_path):
     assert "more errors" in check(tmp_path)[0].message
 
 
+def test_a_number_after_a_block_keeps_its_dot(tmp_path):
+    assert problems(tmp_path, "action a { }\n.01::rain.\n") == [("error", ".")]
+
+
 def test_grounding_without_end_is_reported(tmp_path):
     assert problems(tmp_path, "n(z).\nn(s(X)) :- n(X).") == [("cut-short", "n(s(X)) :- n(X).")]
 

@@ -26,7 +26,8 @@ LARGE = 100_000  # characters; such a file is generated, and quicker to parse wh
 _BLOCKS = "action|tactic|phase|test|response|question|intention|dialog|adjust"
 _BLANK = re.compile(rf"(?:\s++|{COMMENT})*+")
 _BLOCK = re.compile(rf"""(?:{_BLOCKS})\s+[\w'"]|asp\s*{{""")
-_MARK = re.compile(rf"{COMMENT}|(?<![\w']){QUOTED}|\.\.|({{|}}\.?|\.(?=[\s%]|/\*|\Z))")
+_STOP = re.compile(r"\.(?=[\s%}]|/\*|\Z)")
+_MARK = re.compile(rf"{COMMENT}|(?<![\w']){QUOTED}|\.\.|([{{}}]|{_STOP.pattern})")
 _DECLARATION = re.compile(rf"""^(?:{_BLOCKS}|define|use|type)\s+[\w'"]""", re.MULTILINE)
 _MARGIN = re.compile(r"^[^\s})]", re.MULTILINE)
 
@@ -81,10 +82,10 @@ def _end(text: str, start: int) -> int:
     depth, block = 0, _BLOCK.match(text, start)
     for found in _MARK.finditer(text, start):
         if mark := found[1]:
-            depth += {"{": 1, "}": -1, ".": 0}[mark[0]]
-            if depth <= 0 and (block or mark[-1] == "."):
-                after = _skip(text, found.end())
-                return after + 1 if mark == "}" and text[after : after + 1] == "." else found.end()
+            depth += {"{": 1, "}": -1, ".": 0}[mark]
+            if depth <= 0 and (block or mark == "."):
+                stop = _STOP.match(text, _skip(text, found.end())) if mark == "}" else None
+                return (stop or found).end()
     return len(text)
 
 

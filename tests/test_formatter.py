@@ -28,6 +28,7 @@ LAYOUTS = {
     'test "a  b"{\n1.5 :a( 7 )with x=-1,2.\nexpect eu t> -2.}': (
         'test "a  b" {\n  1.5: a(7) with x = -1, 2.\n  expect eu t > -2.\n}'
     ),
+    "a. (b).": "a.  (b).",
     "p('a  %b').": "p('a  %b').",
     "a :- p(1,\n2\n), 2 {\nb;\nc }.": "a :- p(1,\n  2\n), 2 {\n  b;\n  c }.",
 }

@@ -83,7 +83,7 @@ def meanings(document: Document, word: Span) -> list[Symbol]:
     """Each declaration of what the word names."""
     if local := _local(document, word):
         return local
-    name = _name(word.text)
+    name = _name(word.source.text[word.start : word.end])
     for library in document.libraries:
         if found := {s.span: s for s in declared(library) if s.name == name}:
             return list(found.values())
@@ -108,7 +108,7 @@ def references(document: Document, word: Span) -> list[Span]:
     else:
         sources = {s.name: s for kb in document.libraries for s in kb.sources.values()}
         places = [Span(source, 0, len(source.text)) for source in sources.values()]
-    name = _name(word.text)
+    name = _name(word.source.text[word.start : word.end])
     return [span for place in places for other, span in words(place) if _name(other) == name]
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from lark import Token, Tree
 
@@ -46,7 +46,8 @@ class _Shape:
                 if token.type == "TEST":
                     self._note(tree_of(span, "test"), span.start)
                 else:
-                    self.names.update(w.start() for w in WORD.finditer(source.text, *span[1:]))
+                    said = pairwise(WORD.finditer(source.text, span.start, span.end))
+                    self.names.update(word.start() for word, after in said if after[0] == "(")
 
     def _note(self, tree: Tree[Token], offset: int) -> None:
         kinds = {"atom": self.names, "at_least": self.counts}
@@ -150,7 +151,7 @@ def _gap(words: list[_Word], n: int, shape: _Shape, between_statements: bool) ->
     if (
         left.text in ("(", "::")
         or (left.text == "-" and left.start in shape.signs)
-        or (right.text == "(" and left.start in shape.names and left.text not in (":-", ","))
+        or (right.text == "(" and left.start in shape.names)
         or (left.text, right.text) == ("{", "}")
     ):
         return ""

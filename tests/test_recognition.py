@@ -195,6 +195,7 @@ def test_a_stream_without_episodes_gives_every_occurrence():
         (event("run", 1, 2), "takes 1 argument, not 2"),
         (event("run", 1, time="noon"), "`time` must be a number"),
         (event("run", 1, time=1), "before the last one"),
+        (event("run", 1, status="soon"), "done or doing"),
         (event("run", 1, success="maybe"), "true or false"),
         (event("run", 1, confidence=2), "outside 0..1"),
         (event("shot", 1, x="wide"), "only one of them is a number"),

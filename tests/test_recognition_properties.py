@@ -2,14 +2,26 @@
 
 import math
 import random
+from collections import Counter
 
 import pytest
 
 import abduce
+from abduce.recognition import bundles, claims, rivals
 from abduce.recognition.rivals import share
+from abduce.recognition.sampling import sample
+from exhaustive import calibration_error, every_match, weight
 from theories import subsets
 
 ROLES = "ABC"
+NO_PRUNING = [
+    (claims, "FLOOR", 0),
+    (claims, "FAINT", -99),
+    (bundles, "FAINTEST", 0),
+    (bundles, "OUTDONE", 0),
+    (rivals, "WEAK", -99),
+    (rivals, "WIDEST", 999),
+]
 
 
 def random_steps(rng, depth, phases):
@@ -88,8 +100,8 @@ def test_beliefs_are_shares_of_all_readings():
         ]
         weights = {}
         for reading in subsets(range(len(matches))):
-            claims = [claim for n in reading for claim in matches[n][0]]
-            if len(claims) == len(set(claims)):
+            taken = [place for n in reading for place in matches[n][0]]
+            if len(taken) == len(set(taken)):
                 weights[reading] = math.exp(sum(matches[n][1] for n in reading))
         total = sum(weights.values())
         wanted = [sum(w for r, w in weights.items() if n in r) / total for n in range(len(matches))]
@@ -116,3 +128,72 @@ def test_renaming_players_changes_nothing():
                 ]
             )
         assert results[0] == results[1]
+
+
+@pytest.mark.parametrize(("pruning", "tolerance"), [(False, 1e-6), (True, 0.02)])
+def test_beliefs_are_those_of_an_exhaustive_matcher(pruning, tolerance, monkeypatch):
+    for module, name, value in () if pruning else NO_PRUNING:
+        monkeypatch.setattr(module, name, value)
+    rng = random.Random(4)
+    compared = 0
+    for _ in range(120):
+
+        def plan():
+            return [
+                (f"a{rng.randrange(3)}", rng.choices(ROLES, k=2)) for _ in range(rng.randint(1, 4))
+            ]
+
+        tactics = {f"t{n}": (rng.choice([0.02, 0.2]), [plan(), plan()][: n + 1]) for n in range(2)}
+        lines = [f"action a{n}(P, Q) {{ seen 0.7. background 0.2. }}" for n in range(3)]
+        for name, (prior, plans) in tactics.items():
+            bodies = (" ".join(f"{a}({', '.join(args)})." for a, args in steps) for steps in plans)
+            lines += [f"tactic {name}(A, B) {{ prior {prior}. {body} }}" for body in bodies]
+        events = [
+            (f"a{rng.randrange(3)}", rng.choices(["1", "2", "1", "2", None], k=2)) for _ in range(5)
+        ]
+        watcher = abduce.loads("\n".join(lines)).recognizer()
+        for action, args in events:
+            watcher.observe({"action": action, "args": args})
+        found, everything = list(every_match(tactics, events, 0.7, 0.2)), frozenset(range(5))
+        whole = weight(found, everything)
+        wanted = Counter()
+        for story, taken, odds in found:
+            belief = odds * weight(found, everything - taken) / whole
+            wanted.update({(story, event): belief for event in taken})
+        got = watcher.hypotheses()
+        # A second occurrence of one story has only the belief that the first has left over.
+        for h in {(h.tactic, *h.args): h for h in reversed(got)}.values():
+            shares = [wanted[(h.tactic, *h.args), event] for event in range(5)]
+            assert min(abs(h.belief - share) for share in shares) < tolerance, (lines, events)
+        for (story, _), belief in wanted.items():
+            assert belief < 0.05 or story in [(h.tactic, *h.args) for h in got]
+        compared += len(got)
+    assert compared > 500
+
+
+@pytest.mark.parametrize("rank", ["belief", "eu", "stake"])
+def test_the_top_few_are_the_start_of_the_whole_ranking(rank):
+    rng = random.Random(5)
+    for _ in range(8):
+        text = random_library(rng).replace("seen 1", "seen 0.8").replace("0.001", "0.1")
+        text += f" tactic u(A, B, C) {{ {random_steps(rng, 1, ['part'])} }}"
+        kb = abduce.loads(text)
+        watcher = kb.recognizer()
+        for record in sample(kb.index, 1, 10, seed=1):
+            watcher.observe(record)
+            values = [
+                [round(getattr(h, rank), 8) for h in watcher.hypotheses(top, rank)][:size]
+                for size in (1, 3)
+                for top in (size, None)
+            ]
+            assert (values[0], values[2]) == (values[1], values[3])
+
+
+def test_beliefs_are_calibrated_on_sampled_events():
+    kb = abduce.loads("""
+        action a(P, Q). action b(P). action c(P) { succeeds 0.7. }. action d(P) { seen 0.6. }
+        tactic t(A, B) { roles A, B. a(A, B). optional d(A). repeat 1..3 b(B). c(B). }
+        tactic u(A, B) { a(A, B). any_order { b(A). d(B). } failed c(A). }
+        tactic v(A) { b(A). without d(A). next c(A). }
+    """)
+    assert calibration_error(kb, 150, 12, least=0.05) <= 0.05

@@ -10,9 +10,8 @@ from abduce.errors import Error, suggest
 from abduce.language.decisions import Declared, decisions
 from abduce.language.parser import parse_literal
 from abduce.logic.explanations import Ranking, check_top
-from abduce.recognition.events import Record, _truth, as_term
+from abduce.recognition.events import Record, as_term, truth_of
 from abduce.recognition.predictions import Prediction
-from abduce.recognition.ranking import _Search
 from abduce.recognition.recogniser import Recogniser
 from abduce.terms import name_of, signature, text, variables
 
@@ -47,9 +46,7 @@ class Recognizer(Recogniser):
         """
         check_top(top)
         present, watched = self._timeline.present, as_term(team)
-        search = _Search(present, self._focus, None)  # `hypotheses` would pay to break ties.
-        likely = map(search.made, search.reaching(FAINTEST))
-        found = [h for h in likely if watched in (None, as_term(h.team))]
+        found = [h for h in self.likely(FAINTEST) if watched in (None, as_term(h.team))]
         adviser = Adviser(self._declared, found, self._predicted(), self._history, present.world)
         return Ranking(tuple(adviser.options()[:top]), present.exact)
 
@@ -77,7 +74,7 @@ class Recognizer(Recogniser):
                 return Done(name, self._count, None)
             if as_term(record.get("answer")) is None:
                 raise Error(f"the question `{name}` has no `answer`", hint="give true or false")
-            return Done(name, self._count, _truth(record, "answer"))
+            return Done(name, self._count, truth_of(record, "answer"))
         except Error as error:
             span = getattr(record, "span", None)
             raise Error(f"event {self._count + 1}: {error.message}", span, error.hint) from None

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
+
+from abduce.cli.output import figure
 
 if TYPE_CHECKING:
     from abduce.recognition.hypotheses import Hypothesis
@@ -19,6 +21,7 @@ _FIELDS = (
     "end",
     "belief",
     "eu",
+    "stake",
     "complete",
 )
 CROWDED = ": there were too many rival readings of the events to keep"
@@ -26,7 +29,26 @@ CROWDED = ": there were too many rival readings of the events to keep"
 
 def described(hypothesis: Hypothesis) -> dict[str, Any]:
     fields = {name: getattr(hypothesis, name) for name in (*_FIELDS, "names", "conditions")}
-    return fields | {"steps": [asdict(step) for step in hypothesis.steps]}
+    parts = {"steps": hypothesis.steps, "absences": hypothesis.absences}
+    return fields | {name: [asdict(step) for step in steps] for name, steps in parts.items()}
+
+
+def headline(h: Hypothesis, stake: bool) -> str:
+    team = f" by {named(h, plain(h.team))}" if h.team is not None else ""
+    state = "finished" if h.complete else "under way"
+    numbers = f"belief {h.belief:.2g}, EU {figure(h.eu)}"
+    numbers += f", stake {figure(h.stake)}" if stake else ""
+    return f"{call(h, h.tactic, h.args)}{team}: {state}, {numbers}"
+
+
+def story(h: Hypothesis, why: bool, stake: bool) -> Iterator[str]:
+    yield headline(h, stake)
+    for step in (*h.steps, *h.absences):
+        action = call(h, step.action.partition("(")[0], step.args) if step.args else step.action
+        time = step.event.get("time") if step.event else None
+        when = f" at {clock(float(time))}" if time or time == 0 else ""
+        yield f"  {step.status:9} {action}{when}{f' ({step.why})' * why}"
+    yield from (f"  {'assumed':9} {condition}" for condition in h.conditions)
 
 
 def call(hypothesis: Hypothesis, name: str, args: Sequence[str | None]) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from abduce.errors import Conflict, CutShort
-from abduce.language.syntax import Action, Library
+from abduce.language.syntax import Library
 from abduce.language.types import check_arguments
 from abduce.logic.arithmetic import is_arithmetic
 from abduce.logic.budget import Budget, Meter
@@ -20,8 +19,9 @@ from abduce.logic.rules import Literal
 from abduce.logic.theory import closure
 from abduce.plans.casting import Cast, actions, branches, distinct, enter, fit
 from abduce.plans.explanations import PlanExplanation, explanations
-from abduce.plans.methods import Compiled, Method
+from abduce.plans.methods import Compiled
 from abduce.plans.routes import Unfolded
+from abduce.plans.stakes import Stakes
 from abduce.plans.unfolding import Node, Route, route_through
 from abduce.plans.utility import Plan, assess
 from abduce.plans.verdicts import Facts, Field, Test, Verdict
@@ -56,8 +56,8 @@ class Planner:
         self.roots = {name: Node(tactic.call) for name, tactic in self.compiled.tactics.items()}
         program = library.program
         self.has_utilities = bool(program.utilities) or ("utility", 2) in program.predicates
+        self.stakes = Stakes(library)
         self._completions: Memo[Ranking[Route]] = Memo(1 << 16)
-        self._stakes: dict[str, float] = {}
         self._facts: Memo[Facts] = Memo(64)
         self._consistent: Memo[bool] = Memo(1 << 12)
         self._utilities: Memo[tuple[float, float]] = Memo(1 << 16)
@@ -206,7 +206,7 @@ class Planner:
             return text(term)
 
         atoms = [instance(node.atom, cast.binding) for node in (cast.root, *cast.steps)]
-        history = [
+        history: list[object] = [
             (e.holds, shape(e.atom))
             if isinstance(e, Literal)
             else e
@@ -215,11 +215,14 @@ class Planner:
             for e in cast.done
         ]
 
+        if all(isinstance(entry, Node) for entry in cast.done) and cast.ordered:
+            history = [[*cast.statuses.values()].count("expected")]  # Seen or not, they are done.
+
         def assessed() -> tuple[float, float]:
             plan = assess(cast, self.library.actions, self.reasoner, Meter(Budget()))
             return plan.eu, plan.to_come
 
-        evidence = cast.doing, cast.unseen, cast.failed, cast.waiting
+        evidence = cast.doing, cast.failed, cast.waiting, None if cast.ordered else cast.unseen
         return self._utilities.recall(
             (cast.route, *map(shape, atoms), *history, evidence), assessed
         )
@@ -236,38 +239,6 @@ class Planner:
         atoms = [atom for rule in program.rules for atom in rule.atoms()]
         atoms += [*self.library.states(), *(utility.atom for utility in program.utilities)]
         return set(subterms(*atoms, *self.library.actions))
-
-    def pays(self, predicate: Signature) -> bool:
-        """Whether such a state could have a utility."""
-        return self._paying is None or predicate in self._paying
-
-    @cached_property
-    def _paying(self) -> dict[Signature, float] | None:
-        """The largest size of a utility of each predicate. None if rules derive utilities."""
-        program = self.library.program
-        sizes: dict[Signature, float] = {}
-        for atom, value, _ in program.utilities:
-            sizes[signature(atom)] = max(abs(value), sizes.get(signature(atom), 0.0))
-        return None if ("utility", 2) in program.predicates else sizes
-
-    def most_at_stake(self, tactic: str) -> float:
-        """No plan of it has a utility of a greater size."""
-        if tactic not in self._stakes:
-            task = self.compiled.tactics[tactic].task
-            owners: list[Method | Action] = [
-                *task.reach,
-                *(self.library.actions[name] for name in task.actions),
-            ]
-            atoms = {e.state.atom for owner in owners for e in owner.effects if e.state.holds}
-            sizes = (
-                math.inf
-                if self._paying is None or variables(atom)
-                else self._paying[signature(atom)]
-                for atom in atoms
-                if self.pays(signature(atom))
-            )
-            self._stakes[tactic] = min(sum(sizes), 1e300)
-        return self._stakes[tactic]
 
     def possible(self, cast: Cast, observed: Observed) -> bool:
         """No condition is false whatever the events, and no step is forbidden."""

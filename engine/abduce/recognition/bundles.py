@@ -216,7 +216,9 @@ class Bundle(Weights):
                 return made, tried, False
             unfolding = match.residual.unfolding
             if rivals := kept.get(unfolding):
-                if promise < rivals[0] * (FAINTEST if len(rivals) < FEW else CLOSE):
+                if promise < rivals[0] * (
+                    CLOSE if unfolding.recursive and len(rivals) >= FEW else FAINTEST
+                ):
                     continue
                 if len(rivals) == MANY:
                     whole = False
@@ -252,6 +254,16 @@ class Bundle(Weights):
         for story in self.stories:
             found.setdefault(story.tactic, []).append(story)
         return found
+
+    @cached_property
+    def stakes(self) -> dict[Story, float]:
+        """How much utility each story could still bring, the most by weight first."""
+        stakes = self.lane.index.planner.stakes
+        most = {
+            story: max([match.at_stake(stakes) for match in story.matches])
+            for story in self.stories
+        }
+        return dict(sorted(most.items(), key=lambda pair: -pair[0].most * pair[1]))
 
     @cached_property
     def rarity(self) -> float:

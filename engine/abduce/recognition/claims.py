@@ -19,12 +19,14 @@ from abduce.recognition.world import World
 FLOOR = (
     3e-4  # A claim of a lower belief is dropped, unless that is only because its tactic is rare.
 )
-FAINT = math.log(1e-2)  # its odds beside that prior, below which it is dropped all the same
+FAINT = log(0.03)  # its odds beside that prior, below which it is dropped all the same
 WORTH_SAYING = 0.01  # Dropping a claim of more belief than this for lack of room is reported.
 ROOM = 0.4  # for intricate matches, as a share of the room for claims
+PATIENCE = 4  # The floor rises by itself for every so many events that a claim has waited.
 LONGEST = 500  # events in one occurrence
 HEAVY = 24  # So many new intricate matches are worth a sweep, in however few claims.
-FEW = 8  # So many claims stay apart, and are not worth a sweep.
+FEW = 8  # So many claims are not worth a sweep.
+APART = 12  # So many claims from one event are not merged, and their rivalries stay exact.
 
 
 @dataclass(slots=True, eq=False)
@@ -105,7 +107,7 @@ class Pool:
                 score -= log((gap + 1) * (gap + 2))
             if ordinal == LONGEST or not after.complete:
                 self.complete = False
-            if ordinal == LONGEST or (score < 2 * FAINT and score < after.rarity + 2 * FAINT):
+            if ordinal == LONGEST or (score < FAINT and _hopeless(score, after)):
                 continue
             known = {v: someone(ordinal, new.leaf, new.kind) for v, new in leaves if new is not v}
             known.update(names)
@@ -115,7 +117,7 @@ class Pool:
             )
             if self.lane.recursive:
                 self._made += len(after.intricate)
-        for claim in _merged(made) if len(made) > FEW else made:
+        for claim in _merged(made) if len(made) > APART and self.lane.loops else made:
             (self.going if claim.bundle.going else self.resting).append(claim)
 
     def crowded(self, width: int) -> bool:
@@ -170,7 +172,14 @@ class Pool:
         for each in sorted(shares, key=lambda s: (s.claim.reported, -s.belief)):
             claim, belief, odds, alive = each.claim, each.belief, each.odds, each.going > 0
             unrivalled = belief > 0 and math.log(belief) > min(odds, 0.0) + FAINT
-            if belief < FLOOR and not (unrivalled and odds > claim.bundle.rarity + FAINT):
+            # A claim that has waited long is costly to keep, as it is a rival of all since.
+            idle = (
+                1 + (1 / each.decay - 1) / PATIENCE
+                if each.going and not claim.bundle.standing
+                else 1
+            )
+            rare = unrivalled and odds - log(idle) > claim.bundle.rarity + FAINT
+            if belief < min(FLOOR * idle, WORTH_SAYING) and not rare:
                 continue
             if alive and claim.bundle.going:
                 if len(self.going) >= width:
@@ -234,6 +243,12 @@ class Pool:
             replace(c, current=False, reported=True) for c in claims if c.bundle.finishes
         ]
         return pool
+
+
+def _hopeless(score: float, bundle: Bundle) -> bool:
+    """Whether a sweep would drop it at once."""
+    odds = math.exp(score) * sum([story.most for story in bundle.stories])
+    return odds < FLOOR and odds < math.exp(bundle.rarity + FAINT)
 
 
 def places_of(claim: Claim, finished: bool) -> Places:

@@ -190,7 +190,7 @@ def _number(record: Record, field: str, meaning: str) -> float | None:
     raise Error(f"`{field}` must be a number ({meaning}), not {value!r:.60}")
 
 
-def _truth(record: Record, field: str) -> bool:
+def truth_of(record: Record, field: str) -> bool:
     if type(given := record.get(field)) is bool:
         return given
     value = as_term(given)
@@ -210,7 +210,7 @@ def _state(record: Record, _: str) -> Literal | None:
     )
     if variables(atom):
         raise Error(f"the state `{text(atom)}` has a variable", hint="quote a name with a capital")
-    return Literal(atom, holds == _truth(record, "value"))
+    return Literal(atom, holds == truth_of(record, "value"))
 
 
 def _confidence(record: Record, field: str) -> float:
@@ -231,7 +231,7 @@ _parsed = lru_cache(4096)(parse_literal)
 _READERS: dict[str, Callable[[Record, str], object]] = {
     **dict.fromkeys(("team", "period", "episode"), lambda record, field: as_term(record[field])),
     "time": lambda record, _: time_of(record),
-    "success": _truth,
+    "success": truth_of,
     "confidence": _confidence,
     "status": _status,
     "state": _state,

@@ -58,6 +58,7 @@ class Lane:
         self.two_sided = any(unfolding.two_sided for unfolding in unfoldings)
         self.watched = {action for unfolding in unfoldings for action in unfolding.watched}
         self.recursive = any(unfolding.recursive for unfolding in unfoldings)
+        self.loops = any(unfolding.loops for unfolding in unfoldings)
         self.spans = any(tactic.spans > 1 for tactic in tactics)
         self.stray = max(LEAST_STRAY, 1 - sum(tactic.prior for tactic in tactics))
         for unfolding in unfoldings:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from abduce.errors import Span
 from abduce.plans.casting import actions
 from abduce.plans.methods import IN_TIME
+from abduce.plans.stakes import Stakes
 from abduce.plans.unfolding import Branch, Route
 from abduce.plans.verdicts import Field
 from abduce.recognition.guards import Absent, Check, Consistent, InTime, Judge
@@ -227,6 +228,16 @@ class Match:
             scale = self.residual.going_on / (sum([move.probability for move in moves]) or 1)
             self._exits = [(self.waits(move, ordinal), scale * move.probability) for move in moves]
         return self._exits
+
+    def at_stake(self, stakes: Stakes) -> float:
+        """No less than the size of the utility that is still to come."""
+        residual = self.residual
+        if not residual.agenda:
+            return stakes.most([self.unfolding.tactic.task]) if self.notes.standing else 0.0
+        if residual.stake is None:
+            parts = (*(n.call.target for n in residual.nodes), *(b.method for b in residual.open))
+            residual.stake = stakes.most(parts)
+        return residual.stake
 
     def aged(self, episodes: int) -> Match:
         notes = self.notes._replace(age=self.notes.age + episodes)

@@ -3,40 +3,43 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Callable
-from operator import attrgetter
+from collections import Counter
 
 from abduce.recognition.focus import EVERYTHING, Focus
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.present import Present
-from abduce.recognition.stories import Telling, Worth, contenders, peaks, tellings, total
+from abduce.recognition.stories import Telling, at_stake, contenders, peaks, tellings, total
 
 BELIEF_FLOOR = 0.05  # below it, a hypothesis does not count when ranking by expected utility
 RANKS = ("belief", "eu", "stake")
 
-_Found = tuple[float, str, list[Telling] | Hypothesis]  # with its belief and its tactic
+# What it could reach (its belief, or its stake), its tactic, and it or its tellings.
+_Found = tuple[float, str, list[Telling] | Hypothesis]
 
 
 def ranked(present: Present, focus: Focus, top: int | None, rank: str) -> list[Hypothesis]:
-    if not present.index.planner.has_utilities:
-        found = _Search(present, focus, None).likeliest(top, ties=False)
+    planner = present.index.planner
+    search = Search(present, focus, staked=rank == "stake" and planner.has_utilities)
+    if not planner.has_utilities:
+        found = search.likeliest(top, ties=False)
         return [h for h in found if h.belief >= BELIEF_FLOOR] if rank == "eu" else found
     if rank == "stake":
-        return _by_stake(_Search(present, focus, present.index.planner.most_at_stake), top)
-    search = _Search(present, focus, None)
+        return _by_stake(search, top)
     if rank == "eu":
-        return _by_utility(search, top)
+        likely = map(search.made, search.reaching(BELIEF_FLOOR))
+        return sorted(likely, key=lambda h: -round(h.eu, 9))[:top]
     found = search.likeliest(top, ties=True)
     # Expected utility is costly, so it is only asked of those that are tied.
-    if len({round(h.belief, 9) for h in found}) < len(found):
-        found.sort(key=lambda h: (-round(h.belief, 9), -round(h.eu, 9)))
+    beliefs = Counter(round(h.belief, 9) for h in found)
+    if len(beliefs) < len(found):
+        found.sort(key=lambda h: (-(b := round(h.belief, 9)), beliefs[b] > 1 and -round(h.eu, 9)))
     return found[:top]
 
 
-class _Search:
-    def __init__(self, present: Present, focus: Focus, worth: Worth) -> None:
-        self.present, self.focus, self.worth = present, focus, worth
-        self.pools = [(shares, peaks(shares, worth)) for shares in present.shares()]
+class Search:
+    def __init__(self, present: Present, focus: Focus, staked: bool) -> None:
+        self.present, self.focus, self.staked = present, focus, staked
+        self.pools = [(shares, peaks(shares, staked)) for shares in present.shares()]
 
     def guess(self, top: int) -> float:
         """About what the last of the `top` will reach."""
@@ -44,28 +47,24 @@ class _Search:
         return sorted(best)[-top] if len(best) >= top else 0.0
 
     def reaching(self, floor: float) -> list[_Found]:
-        """Those whose belief, times the worth of their tactic, is at least the floor; by belief."""
-        present, focus, worth = self.present, self.focus, self.worth
+        """Those that could reach the floor, the highest first."""
+        present, focus, staked = self.present, self.focus, self.staked
         found: list[_Found] = []
         floor *= 1 - 1e-8
         for shares, peaks_ in self.pools:
-            tactics = contenders(peaks_, floor, worth) if floor else None
+            tactics = contenders(peaks_, floor, staked) if floor else None
             if tactics is not None and not tactics:
                 continue
-            for told in tellings(shares, present.world, tactics, 0.0 if worth else floor):
-                belief, tactic = (
-                    told[0].belief if len(told) == 1 else total(told),
-                    told[0].story.tactic,
-                )
-                if belief and (belief * worth(tactic) if worth else belief) >= floor:
-                    found.append((belief, tactic, told))
-        if present.settled > present.earlier:
+            for told in tellings(shares, present.world, tactics, 0.0 if staked else floor):
+                reach = belief = told[0].belief if len(told) == 1 else total(told)
+                if staked:
+                    going = [t for t in told if not t.finished]
+                    reach = sum([t.belief * at_stake(t.story, t.claim) for t in going])
+                if belief and reach >= floor:
+                    found.append((reach, told[0].story.tactic, told))
+        if present.settled > present.earlier and not (staked and floor):
             past = present.past[present.earlier - present.settled :]
-            found += [
-                (h.belief, h.tactic, h)
-                for h in past
-                if h.belief * (worth(h.tactic) if worth else 1) >= floor
-            ]
+            found += [(0.0 if staked else h.belief, h.tactic, h) for h in past if h.belief >= floor]
         if focus != EVERYTHING:
             found = [entry for entry in found if self.made(entry).is_in(focus)]
         if len(found) > 1:
@@ -88,46 +87,19 @@ class _Search:
         return list(map(self.made, found[:top]))
 
 
-def _by_utility(search: _Search, top: int | None) -> list[Hypothesis]:
-    most = search.present.index.planner.most_at_stake
-    return _best(
-        search, search.reaching(BELIEF_FLOOR), top, lambda _, tactic: most(tactic), attrgetter("eu")
-    )
-
-
-def _by_stake(search: _Search, top: int | None) -> list[Hypothesis]:
-    most, guess = search.present.index.planner.most_at_stake, search.guess(top) if top else 0.0
-    floor = guess / 4
-    for lower in guess / 1000, 0.0, 0.0:
-        best = _best(
-            search,
-            search.reaching(floor),
-            top,
-            lambda belief, tactic: belief * most(tactic),
-            attrgetter("stake"),
-        )
-        if not floor or (len(best) == top and best[-1].stake >= floor):
-            break
-        floor = best[-1].stake if len(best) == top and best[-1].stake else lower
-    return best
-
-
-def _best(
-    search: _Search,
-    found: list[_Found],
-    top: int | None,
-    bound: Callable[[float, str], float],
-    value: Callable[[Hypothesis], float],
-) -> list[Hypothesis]:
-    """Each is assessed only while its bound leaves it a chance."""
-
-    def order(hypothesis: Hypothesis) -> tuple[float, float]:
-        return -round(value(hypothesis), 12), -round(hypothesis.belief, 9)
-
-    best: list[Hypothesis] = []
-    for entry in sorted(found, key=lambda entry: -bound(entry[0], entry[1])):
-        if top and len(best) == top and value(best[-1]) > bound(entry[0], entry[1]):
-            break
-        insort(best, search.made(entry), key=order)
-        del best[top or len(best) :]
-    return best
+def _by_stake(search: Search, top: int | None) -> list[Hypothesis]:
+    """Each is assessed only while what it could reach leaves it a chance."""
+    floor = search.guess(top) / 2 if top else 0.0
+    while True:
+        best: list[Hypothesis] = []
+        for entry in search.reaching(floor):
+            if len(best) == top and best[-1].stake > entry[0] + 1e-9:
+                break
+            insort(
+                best, search.made(entry), key=lambda h: (-round(h.stake, 12), -round(h.belief, 9))
+            )
+            del best[top or len(best) :]
+        last = best[-1].stake if len(best) == top else 0.0
+        if last >= floor:
+            return best
+        floor = last or (floor / 100 if floor > 1e-6 else 0.0)

@@ -14,7 +14,7 @@ from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index
 from abduce.recognition.predictions import Prediction, predictions
 from abduce.recognition.present import Present
-from abduce.recognition.ranking import RANKS, ranked
+from abduce.recognition.ranking import RANKS, Search, ranked
 from abduce.recognition.scanning import log_likelihood, scan
 from abduce.recognition.settings import Settings, set_up
 from abduce.recognition.timeline import Timeline
@@ -47,6 +47,11 @@ class Recogniser:
         found = ranked(present, self._focus, top, rank)
         forgotten = present.settled - present.earlier > len(present.past)
         return Ranking(tuple(found), present.exact and not (forgotten and len(found) != top))
+
+    def likely(self, least: float) -> list[Hypothesis]:
+        """The hypotheses of at least this belief. Unlike a ranking, it asks for no utility."""
+        search = Search(self._timeline.present, self._focus, staked=False)
+        return list(map(search.made, search.reaching(least)))
 
     def predict(self, top: int | None = None) -> Ranking[Prediction]:
         """The next steps of the tactics under way, the likeliest first."""

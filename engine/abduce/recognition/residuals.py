@@ -42,6 +42,9 @@ class Unfolding:
         methods = tactic.task.reach
         self.simple = len(methods) <= SIMPLE and not any(method.after for method in methods)
         self.recursive = not descents.recursive.isdisjoint(methods)
+        self.loops = self.recursive or any(
+            m.choice and name_of(m.choice) == "again" for m in methods
+        )
         calls = [call for method in methods for call in method.calls]
         slots = [slot for method in methods for test in method.conditions for slot in test.slots]
         self.reads = {(s.label.name, s.part) for s in slots if isinstance(s, Field)}
@@ -129,6 +132,7 @@ class Opening:
 class Residual:
     def __init__(self, unfolding: Unfolding, agenda: Agenda) -> None:
         self.unfolding, self.agenda = unfolding, agenda
+        self.stake: float | None = None  # once somebody has asked
         self._openings: dict[str, list[Opening]] = {}
 
     def openings(self, action: str) -> list[Opening]:

@@ -16,7 +16,8 @@ from heapq import nlargest
 from math import exp, log
 
 FEW = 8
-WIDEST = 96  # partial readings kept at each event
+WEAK = log(2e-3)  # Among many claims, one of lower odds takes only what the others leave.
+WIDEST = 64  # partial readings kept at each event
 NEGLIGIBLE = 0.01  # the share of their weight that may be dropped without saying so
 _SAFE = 600.0  # the largest exponent
 
@@ -51,6 +52,10 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, fl
                     score -= worth[place]
             options.append((mask, score, n))
             largest += abs(score)
+        weak = (
+            {n: exp(score) for _, score, n in options if score < WEAK} if len(options) > FEW else {}
+        )
+        options = [option for option in options if option[2] not in weak] if weak else options
         if len(options) <= FEW and largest < _SAFE:
             total = _listed(options, beliefs)
         else:
@@ -58,6 +63,10 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, fl
         for places, _, n in longer:
             for place in places:
                 taken[place] = taken.get(place, 0.0) + beliefs[n]
+        for places, _, n in longer if weak else ():
+            if n in weak:
+                beliefs[n] = weak[n] * max(0.0, 1 - max([taken[place] for place in places]))
+                total += beliefs[n]
     for n, place, odds in singles:
         if (free := 1 - taken.get(place, 0.0)) > 1e-12:
             beliefs[n] = free * odds / alone[place]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
+from abduce.plans.stakes import UNBOUNDED
 from abduce.plans.verdicts import Verdict
-from abduce.recognition.bundles import Bundle, Story
+from abduce.recognition.bundles import Story
 from abduce.recognition.claims import Claim, Share, places_of
 from abduce.recognition.values import Someone, real
 from abduce.recognition.world import World
 
-Worth: TypeAlias = Callable[[str], float] | None  # what a belief in each tactic is multiplied by
+# Of a claim: the most that one story can bring, and what a weight in its bundle does.
+Peak: TypeAlias = tuple[float, float, Claim]
 
 
 class Telling(NamedTuple):
@@ -89,14 +91,14 @@ def _occurrences(told: list[Telling]) -> list[list[Telling]]:
     ):
         return [told]
     groups: list[dict[int, list[Telling]]] = []
-    owners: dict[int, dict[int, list[Telling]]] = {}
+    owners: dict[int, int] = {}
     for telling in told:
         places = places_of(telling.claim, telling.finished)
-        group = next((owners[place] for place in places if place in owners), None)
-        if group is None:
-            group = {place: [] for place in places}
-            groups.append(group)
-            owners.update(dict.fromkeys(places, group))
+        number = min([owners.get(place, len(groups)) for place in places])
+        if number == len(groups):
+            groups.append({place: [] for place in places})
+            owners.update(dict.fromkeys(places, number))
+        group = groups[number]
         for place in places:
             if place in group:
                 group[place].append(telling)
@@ -112,27 +114,32 @@ def total(told: list[Telling]) -> float:
     return sum([telling.belief for telling in told])
 
 
-def peaks(shares: Iterable[Share], worth: Worth) -> list[tuple[float, float, Bundle]]:
-    """For each claim: the most that one story can bring, and what a weight in its bundle does."""
+def at_stake(story: Story, claim: Claim) -> float:
+    """No less than the size of the utility that is still to come."""
+    if any(event.status == "doing" for event in claim.events):
+        return UNBOUNDED
+    return claim.bundle.stakes[story]
+
+
+def peaks(shares: Iterable[Share], staked: bool) -> list[Peak]:
+    """The lowest first. If `staked`, a belief counts times the most that could be at stake."""
     found = []
     for each in shares:
-        bundle = each.claim.bundle
-        scale = max(
-            each.going if bundle.standing or bundle.finishes else each.going * each.decay, each.done
-        )
-        if worth:
-            most = max([story.most * worth(story.tactic) for story in bundle.stories])
+        claim = each.claim
+        bundle = claim.bundle
+        scale = each.going if bundle.finishes else each.going * each.decay
+        if staked:
+            story = next(iter(bundle.stakes))
+            found.append((scale * story.most * at_stake(story, claim), scale, claim))
         else:
-            most = bundle.stories[0].most
-        found.append((scale * most, scale, bundle))
+            scale = max(scale, each.done)
+            found.append((scale * bundle.stories[0].most, scale, claim))
     found.sort(key=itemgetter(0))
     return found
 
 
-def contenders(
-    peaks: list[tuple[float, float, Bundle]], floor: float, worth: Worth
-) -> dict[str, None]:
-    """The tactics that could have a hypothesis whose belief, times their worth, reaches the floor.
+def contenders(peaks: list[Peak], floor: float, staked: bool) -> dict[str, None]:
+    """The tactics that could have a hypothesis that reaches the floor.
 
     A hypothesis has at most one story from each claim. The faint claims cannot bring half of the
     floor between them, so a story in one of the others must bring its part of the rest.
@@ -143,11 +150,10 @@ def contenders(
         short -= peaks[faint][0]
         faint += 1
     whole = sum([peak for peak, _, _ in peaks[faint:]])
-    for peak, scale, bundle in reversed(peaks[faint:]) if whole >= short else ():
+    for peak, scale, claim in reversed(peaks[faint:]) if whole >= short else ():
         part = short * peak / whole / scale
-        for story in bundle.stories:
-            if story.most * (worth(story.tactic) if worth else 1) >= part:
-                names[story.tactic] = None
-            elif not worth:
+        for story in claim.bundle.stakes if staked else claim.bundle.stories:
+            if story.most * (at_stake(story, claim) if staked else 1) < part:
                 break
+            names[story.tactic] = None
     return names

@@ -104,9 +104,14 @@ class Played(NamedTuple):
         planner, events, names = self.planner, self.claim.events, self.claim.names
         mentioned, constrained = planner.mentioned, planner.library.program.constrained
         evidence: dict[tuple[int, Atom | Literal], None] = {}
+        required = planner.stakes.required(self.match.unfolding.tactic.task)
+        going = bool(required and self.match.residual.agenda)
         for atom, (holds, told, chances, _) in self.states.items():
             predicate = signature(atom)
-            if not self.match.residual.agenda and not planner.pays(predicate):
+            needed = going and (
+                predicate in required or predicate in planner.premises or predicate in constrained
+            )
+            if not (needed or (holds is not None and planner.stakes.pays(predicate))):
                 continue
             strangers = (
                 mentioned is not None
@@ -121,5 +126,7 @@ class Played(NamedTuple):
                 continue
             if holds is not None and told not in events:
                 evidence[told.order, Literal(atom, holds)] = None
-            evidence.update({(e.order, atom_of(e)): None for e in chances if e not in events})
+            evidence.update(
+                {(e.order, atom_of(e)): None for e in chances if needed and e not in events}
+            )
         return list(evidence)

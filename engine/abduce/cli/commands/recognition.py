@@ -1,59 +1,171 @@
-"""The commands that follow a stream of events."""
+"""The commands that follow a stream of events, or make one up."""
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
-from abduce.cli.hypotheses import CROWDED, call, clock, described, named, plain
-from abduce.cli.inputs import check_vocabulary, load_tactics, read_records
-from abduce.cli.options import Commands, add_json, add_top, clock_time
-from abduce.cli.output import (
-    emit,
-    figure,
-    say,
-    status,
-)
+from abduce.cli.advice import advice_json, advice_line, advice_lines
+from abduce.cli.hypotheses import CROWDED, clock, described, headline, story
+from abduce.cli.inputs import add_companions, check_vocabulary, load_tactics, read_records
+from abduce.cli.options import Commands, add_json, add_repeated, add_top, clock_time, positive
+from abduce.cli.output import ANSWERED, BAD_INPUT, emit, say, status, table
 from abduce.errors import Error
 
 if TYPE_CHECKING:
+    from abduce.knowledge_base import KnowledgeBase
     from abduce.recognition.events import Record
-    from abduce.recognition.hypotheses import Hypothesis
+    from abduce.recognition.settings import Settings
+    from abduce.watcher import Recognizer
 
 _FAINT = 0.01
 
 
 def declare(commands: Commands) -> None:
-    sub = commands.add(recognize, "soccer examples/attack.csv --at 12")
+    sub = commands.add(recognize, "soccer examples/attack.csv --at 12 --predict")
     sub.add_argument("events", metavar="EVENTS", help="a file of events, or - for standard input")
-    sub.add_argument("--at", type=clock_time, metavar="TIME", help="stop at 754.5, or at 12:34.5")
+    add_companions(sub)
+    when = sub.add_mutually_exclusive_group()
+    when.add_argument("--follow", action="store_true", help="answer each line as it comes")
+    when.add_argument("--at", type=clock_time, metavar="TIME", help="stop at 754.5, or at 12:34.5")
     sub.add_argument("--period", help="the period that --at means (default: the first)")
     add_top(sub.add_argument)
-    sub.add_argument("--rank", choices=["belief", "eu"], default="belief", help="what to order by")
+    ranks = ["belief", "eu", "stake"]
+    sub.add_argument("--rank", choices=ranks, default="belief", help="what to order them by")
+    sub.add_argument("--predict", action="store_true", help="also say what comes next")
+    sub.add_argument("--advise", action="store_true", help="also say whether to act, ask or wait")
+    sub.add_argument("--why", action="store_true", help="give the reason for each step")
     add_json(sub)
+    add_repeated(sub, "--tactic", "NAME", "answer only about this tactic")
+    add_repeated(sub, "--module", "NAME", "answer only about the tactics of this module")
+    add_repeated(sub, "--player", "WHO", "answer only where this player has a part")
+    add_repeated(sub, "--unrecorded", "ACTION", "an action that the source never records")
+    sub.add_argument("--lateness", type=float, metavar="S", help="how late events come (default 2)")
+    sub.add_argument("--seconds", type=float, metavar="S", help="the budget for each event")
+    sub.add_argument("--width", type=positive, metavar="N", help="readings to keep (default 128)")
+
+    sub = commands.add(sample, "home --episodes 2 --seed 7")
+    sub.add_argument("--episodes", type=positive, default=10, metavar="N", help="default 10")
+    sub.add_argument("--length", type=positive, default=20, metavar="N", help="events in each: 20")
+    sub.add_argument("--seed", type=int, default=0, metavar="N", help="default 0")
+
+
+def sample(options: Namespace) -> int:
+    """Draw noisy, labelled events from a knowledge base's own model, as JSON Lines."""
+    from abduce.recognition import sampling
+
+    kb = load_tactics(options.kb)
+    for record in sampling.sample(kb.index, options.episodes, options.length, options.seed):
+        emit(record)
+    return ANSWERED
 
 
 def recognize(options: Namespace) -> int:
     """Say which tactics are under way, or have just finished, after some events."""
-    kb, records = load_tactics(options.kb), read_records(options.events)
+    kb = load_tactics(options.kb)
+    if options.follow:
+        return _follow(_watcher(kb, options, []), options)
+    records = read_records(options.events, options.companions)
     check_vocabulary(kb, records, options.events)
-    watcher = kb.recognizer()
+    watcher = _watcher(kb, options, records)
     for record in _until(records, options.period, options.at):
         watcher.observe(record)
     found = watcher.hypotheses(options.top, options.rank)
     if options.json:
-        emit({"hypotheses": [described(h) for h in found], "complete": found.complete})
-    elif not found:
-        say("No tactic is under way.")
+        emit(_answer(watcher, options))
     else:
-        shown = [h for h in found if h.belief >= _FAINT * found[0].belief]
-        for n, hypothesis in enumerate(shown):
-            say(*[""] * bool(n), *_story(hypothesis))
-        if len(shown) < len(found):
-            say("", "Others have less than a hundredth of the first one's belief; --json has them.")
+        say(*_told(watcher, options))
     return status(found, found.complete, CROWDED)
+
+
+def _watcher(kb: KnowledgeBase, options: Namespace, records: list[Record]) -> Recognizer:
+    given = {name: getattr(options, name) for name in ("seconds", "width", "lateness")}
+    settings: Settings = {k: v for k, v in given.items() if v is not None}  # type: ignore[assignment]
+    settings["unrecorded"] = [*options.unrecorded, *kb.index.never_recorded(records)]
+    watcher = kb.recognizer(**settings)
+    watcher.focus(tactics=options.tactic, modules=options.module, players=options.player)
+    return watcher
+
+
+def _answer(watcher: Recognizer, options: Namespace) -> dict[str, Any]:
+    found = watcher.hypotheses(options.top, options.rank)
+    answer = {"hypotheses": [described(h) for h in found], "complete": found.complete}
+    if options.predict:
+        answer["predictions"] = [asdict(p) for p in watcher.predict(options.top)]
+    if options.advise:
+        answer["advice"] = advice_json(watcher.advise())
+    return answer
+
+
+def _told(watcher: Recognizer, options: Namespace) -> Iterator[str]:
+    found = watcher.hypotheses(options.top, options.rank)
+    floor = _FAINT * found[0].belief if found and options.rank == "belief" else 0
+    shown = [h for h in found if h.belief >= floor]
+    for n, hypothesis in enumerate(shown):
+        yield from (*[""] * bool(n), *story(hypothesis, options.why, options.rank == "stake"))
+    if not found:
+        yield "No tactic is under way."
+    if len(shown) < len(found):
+        yield from (
+            "",
+            "Others have less than a hundredth of the first one's belief; --json has them.",
+        )
+    if options.predict and (expected := watcher.predict(options.top)):
+        likely = [p for p in expected if p.probability >= _FAINT * expected[0].probability]
+        rows = [[f"{p.probability:.2g}", p.action, ", ".join(p.tactics[:3])] for p in likely]
+        yield from ("", *table(["probability>", "next", "in"], rows))
+    if options.advise:
+        yield from ("", *advice_lines(watcher.advise()))
+
+
+def _follow(watcher: Recognizer, options: Namespace) -> int:
+    """One line out for each line in, so that a program can wait for its answer."""
+    from abduce.sources import stream_events
+
+    if options.events != "-":
+        raise Error("--follow reads standard input", hint="give - as EVENTS, and pipe the file in")
+    result = ANSWERED
+    for line in stream_events(sys.stdin.buffer, "<stdin>"):
+        try:
+            if isinstance(line, Error):
+                raise line
+            undeclared = [name for record in line if (name := _take(watcher, record))]
+            if options.json:
+                emit(_answer(watcher, options) | ({"undeclared": undeclared} if undeclared else {}))
+            else:
+                say(_summary(watcher, options, undeclared))
+        except Error as error:
+            result = BAD_INPUT
+            fields = {"error": error.message, "line": error.line, "hint": error.hint}
+            emit(fields) if options.json else say(f"error: line {error.line}: {error.message}")
+        sys.stdout.flush()
+    return result
+
+
+def _take(watcher: Recognizer, record: Record) -> Any:
+    """An event, or a change of focus. It gives the action, if the knowledge base lacks it."""
+    focus = record.get("focus")
+    if isinstance(focus, dict) and len(record) == 1:
+        if not focus.keys() <= {"tactics", "modules", "players"}:
+            raise Error("a focus has tactics, modules and players", getattr(record, "span", None))
+        return watcher.focus(**focus)
+    watcher.observe(record)
+    return None if watcher.index.reader.declared(record.get("action")) else record.get("action")
+
+
+def _summary(watcher: Recognizer, options: Namespace, undeclared: list[Any]) -> str:
+    found = watcher.hypotheses(1, options.rank)
+    parts = [headline(found[0], options.rank == "stake") if found else "No tactic is under way"]
+    if options.predict:
+        parts += [f"next {p.action} {p.probability:.2g}" for p in watcher.predict(1)]
+    if options.advise:
+        parts.append(advice_line(watcher.advise()))
+    parts += [f"`{name}` is not a declared action" for name in undeclared]
+    return "; ".join(parts + ["cut short"] * (not found.complete))
 
 
 def _until(records: list[Record], period: str | None, time: float | None) -> Iterator[Record]:
@@ -82,17 +194,3 @@ def _until(records: list[Record], period: str | None, time: float | None) -> Ite
         yield record
     if time is not None:
         yield {"time": time, "period": wanted}
-
-
-def _story(hypothesis: Hypothesis) -> Iterator[str]:
-    h = hypothesis
-    who = call(h, h.tactic, h.args)
-    team = f" by {named(h, plain(h.team))}" if h.team is not None else ""
-    state = "finished" if h.complete else "under way"
-    yield f"{who}{team}: {state}, belief {h.belief:.2g}, EU {figure(h.eu)}"
-    for step in h.steps:
-        action = call(h, step.action.partition("(")[0], step.args)
-        time = step.event.get("time") if step.event else None
-        when = f" at {clock(float(time))}" if time or time == 0 else ""
-        yield f"  {step.status:9} {action}{when}"
-    yield from (f"  {'assumed':9} {condition}" for condition in h.conditions)

@@ -1,0 +1,219 @@
+"""The recogniser inside an agent: noisy streams, predictions, focus, copies, threads and pipes."""
+
+import json
+import pickle
+import runpy
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import abduce
+from abduce.recognition import index, recogniser
+from abduce.recognition.sampling import sample
+from test_forms import PASS, RUN, SHOT, at
+from test_recognition import ACTIONS, event, watching
+
+MOVE = "tactic t(A, B) { run(A). p: pass(A, B). where p.x > 5. shot(B). }"
+
+
+def told(watcher):
+    return [
+        (
+            h.tactic,
+            h.args,
+            round(h.belief, 9),
+            round(h.eu, 9),
+            h.complete,
+            [s.status for s in h.steps],
+        )
+        for h in watcher.hypotheses(top=5)
+    ]
+
+
+def fed(watcher, events):
+    for record in events:
+        watcher.observe(record)
+    return watcher
+
+
+def test_a_late_event_is_put_in_its_place():
+    events = [at(1, RUN), at(2, PASS, x=9), at(2.5, event("shot", 2))]
+    late = watching(MOVE, events[2], events[0], events[1])
+    assert told(late) == told(watching(MOVE, *events))
+    assert late.hypotheses()[0].complete
+
+
+def test_a_late_event_of_the_episode_before_does_not_end_this_one():
+    first = [at(1, RUN, episode=1), at(2, PASS, episode=1), at(3, event("shot", 2), episode=1)]
+    second = [record | {"episode": 2, "time": record["time"] + 2.5} for record in first]
+    mixed = [*first[:2], second[0], first[2], *second[1:]]
+    assert [h.episode for h in abduce.loads(ACTIONS + MOVE).scan(mixed)] == [1, 2]
+
+
+def test_doing_then_done_is_one_action():
+    text = "action kick(P) { succeeds 0.5. effect goal. background 0.01. } utility(goal, 10). "
+    watcher = watching(text + "tactic t(A) { k: kick(A). where k.end_time - k.time > 1. }")
+    watcher.observe(event("kick", 1, time=1, status="doing"))
+    assert [(h.complete, h.eu) for h in watcher.hypotheses()] == [(False, 5)]
+    fed(watcher, [at(1 + n / 100, RUN) for n in range(200)])
+    failed = watcher.copy()
+    watcher.observe(event("kick", 1, time=4))
+    assert [(h.complete, h.eu, h.start, h.conditions) for h in watcher.hypotheses()] == [
+        (True, 10, 1, ())
+    ]
+    failed.observe(event("kick", None, time=4, success=False))
+    assert not failed.hypotheses()
+
+
+def test_confidence_scales_the_odds():
+    sure, unsure = (
+        watching(MOVE, RUN | {"confidence": c}).hypotheses()[0].belief for c in (1, 0.1)
+    )
+    assert unsure / (1 - unsure) == pytest.approx(0.1 * sure / (1 - sure))
+
+
+def test_states_begin_and_end_with_other_actions():
+    text = """
+        action unlock { effect open. }  action lock { effect not open. }
+        action walk { requires open. effect out. }  utility(out, 10).
+        tactic leave(A) { run(A). walk. }
+        tactic rattle(A) { shot(A). where not open. }
+    """
+    watcher, worths = watching(text, RUN), []
+    for record in {"action": "unlock"}, {"action": "lock"}, {"state": "open"}:
+        watcher.observe(record)
+        worths += [h.eu for h in watcher.hypotheses() if h.steps[0].event == RUN]
+    assert worths == [10, 0, 10]
+    for action, rattles in ("unlock", False), ("lock", True):
+        tactics = [h.tactic for h in watching(text, {"action": action}, SHOT).hypotheses()]
+        assert ("rattle" in tactics) == rattles
+
+
+def test_a_missed_step_is_assumed_when_the_world_demands_it():
+    kb = abduce.loads("""
+        action give(P, Q) { requires has(P). effect has(Q). effect not has(P). background 0.1. }
+        action use(P) { requires has(P). }
+        tactic lend(A, B) { give(A, B). give(B, A). }
+    """)
+    (lent,) = kb.scan([event("give", 1, 2), event("use", 1)])
+    assert [step.status for step in lent.steps] == ["observed", "assumed"]
+    assert "use(1) requires has(1)" in lent.steps[1].why
+    assert not kb.scan([event("give", 1, 2), event("use", 2)])
+
+
+def test_an_action_that_is_never_recorded_is_not_assumed():
+    kb = abduce.loads(
+        "action a(P). action b(P). action c(P). tactic t(A) { prior 0.5. a(A). b(A). c(A). }"
+    )
+    once = [event("a", 1), event("c", 1)]
+    many = [record | {"episode": n} for n in range(40) for record in once]
+    assert kb.scan(once) and not kb.scan(once, unrecorded=["b"])
+    assert not kb.scan(many) and kb.index.never_recorded(many) == {"b"}
+
+
+def test_predictions_share_the_belief_among_next_steps():
+    text = (
+        "tactic t(A, B) { pass(A, B). either { weight 3. shot(B) within 2 s. } or { pass(B, _). } }"
+    )
+    watcher = watching(text, at(0, PASS, team="x"))
+    belief = watcher.hypotheses()[0].belief
+    assert [(p.action, p.team, p.probability) for p in watcher.predict()] == [
+        ("shot(2)", "x", pytest.approx(0.75 * belief)),
+        ("pass(2, _)", "x", pytest.approx(0.25 * belief)),
+    ]
+    watcher.observe({"time": 3})
+    assert [p.args for p in watcher.predict()] == [("2", None)]
+
+
+def test_stake_puts_an_unlikely_danger_first():
+    text = """
+        tactic jog(A) { prior 0.3. run(A). pass(A, _). effect fit. }  utility(fit, 1).
+        tactic raid(A) { prior 0.001. run(A). shot(A). effect harm. }  utility(harm, -1000).
+    """
+    watcher = watching(text, RUN)
+    firsts = [watcher.hypotheses(1, rank)[0].tactic for rank in ("belief", "eu", "stake")]
+    assert firsts == ["jog", "jog", "raid"]
+
+
+def test_focus_selects_without_changing_beliefs():
+    watcher = abduce.load("home").recognizer()
+    fed(watcher, [event("turn_on", "ann", "stove"), event("impact", "bob", person_name="Robert")])
+    everything = {h.tactic: h.belief for h in watcher.hypotheses()}
+    for focus, tactics in (
+        ({"modules": "home.meals"}, {"hot_meal", "stove_left_on"}),
+        ({"tactics": ["fall", "hot_meal"], "players": ["ann"]}, {"hot_meal"}),
+        ({"players": "Robert"}, {"fall"}),
+        ({}, set(everything)),
+    ):
+        watcher.focus(**focus)
+        assert {h.tactic: h.belief for h in watcher.hypotheses()} == {
+            t: everything[t] for t in tactics
+        }
+    with pytest.raises(abduce.Error, match="did you mean `meals`"):
+        watcher.focus(modules="meal")
+
+
+def test_copies_pickles_and_threads_answer_as_the_original_does():
+    kb = abduce.load("home")
+    events = list(sample(kb.index, 1, 240, seed=1))
+    wanted = told(fed(abduce.load("home").recognizer(), events))
+    half = fed(kb.recognizer(), events[:200])
+    before = told(half)
+    with ThreadPoolExecutor(4) as pool:
+        others = [half.copy(), pickle.loads(pickle.dumps(half)), kb.recognizer(), kb.recognizer()]
+        rests = [events[200:], events[200:], events, events]
+        assert [told(w) for w in pool.map(fed, others, rests)] == [wanted] * 4
+    assert wanted and told(half) == before
+    assert pickle.loads(pickle.dumps(half.hypotheses()[0])).steps == half.hypotheses()[0].steps
+
+
+@pytest.mark.parametrize("budget", [{"width": 1}, {"seconds": 1e-9}])
+def test_a_budget_gives_fewer_hypotheses_and_says_so(budget):
+    kb = abduce.loads(ACTIONS + MOVE)
+    events = [event("run", n, episode=1) for n in range(8)]
+    whole, cut = (fed(kb.recognizer(**settings), events) for settings in ({}, budget))
+    assert whole.hypotheses().complete and not cut.hypotheses().complete
+    assert 0 < len(cut.hypotheses()) < len(whole.hypotheses())
+
+
+def test_memory_stays_flat_and_forgetting_changes_no_answer(monkeypatch):
+    text = ACTIONS + "tactic t(A) { run(A). shot(A). } tactic u(A, B) { pass(A, B). pass(B, _). }"
+    events = list(sample(abduce.loads(text).index, 1, 2400, seed=2))
+    wanted = fed(abduce.loads(text).recognizer(width=8), events).predict()
+    monkeypatch.setattr(index, "MOST_REMEMBERED", 5)
+    monkeypatch.setattr(recogniser, "MOST_SETTLED", 10)
+    watcher = fed(abduce.loads(text).recognizer(width=8), events[:600])
+    size = len(pickle.dumps(watcher))
+    assert len(pickle.dumps(fed(watcher, events[600:]))) < 2 * size
+    assert watcher.predict().items == wanted.items and not watcher.hypotheses().complete
+
+
+def test_follow_answers_each_line_before_the_next_comes():
+    command = [sys.executable, "-m", "abduce", "recognize", "home", "-", "--follow", "--json"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+
+        def ask(line):
+            print(line, file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        assert (
+            ask('{"action": "impact", "args": ["ann"], "time": 9}')["hypotheses"][0]["tactic"]
+            == "fall"
+        )
+        assert ask('{"action": ')["line"] == 2
+        assert "before the last one" in ask('{"time": 1}')["error"]
+        assert ask('{"action": "sing", "time": 200}')["undeclared"] == ["sing"]
+        assert ask('{"focus": {"modules": ["meals"]}}')["hypotheses"] == []
+        assert ask('{"focus": {}}')["hypotheses"][0]["complete"]
+        process.stdin.close()
+        assert process.wait() == 2
+
+
+def test_the_home_agent_spots_the_stove(capsys):
+    runpy.run_path(str(Path(__file__).parent.parent / "examples" / "home_agent.py"))
+    assert capsys.readouterr().out.startswith("Minute 16: stove_left_on")

@@ -51,23 +51,15 @@ class Search:
 
     def _blind(self) -> list[Array]:
         """What it earns to repeat one action, whatever happens."""
-        model = self.model
+        moves, payoffs, discount = self.model.moves, self.model.payoffs, self.model.discount
         if not self.horizon:
-            return [
-                np.array(
-                    [
-                        forever(*pair, model.discount)
-                        for pair in zip(model.moves, model.payoffs, strict=True)
-                    ]
-                )
-            ]
+            chains = zip(moves, payoffs, strict=True)
+            return [np.array([forever(*chain, discount) for chain in chains])]
 
         def earlier(later: Array) -> Array:
-            return np.asarray(
-                model.payoffs + model.discount * (model.moves @ later[..., None])[..., 0]
-            )
+            return np.asarray(payoffs + discount * np.einsum("ast,at->as", moves, later))
 
-        return stages(earlier, 0 * model.payoffs, self.horizon)
+        return stages(earlier, 0 * payoffs, self.horizon)
 
     def _informed(self, deadline: float) -> list[Array]:
         """Hauskrecht's fast informed bound: the state is learnt, but one step late."""

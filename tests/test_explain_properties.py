@@ -123,7 +123,7 @@ def test_probabilities_and_posteriors_are_sums_over_worlds(blocks):
 
 @pytest.mark.parametrize("way", ["listing", "diagrams"])
 def test_either_way_alone_gives_what_brute_force_does(way, monkeypatch):
-    def alone(listing, diagrams, start):
+    def alone(listing, diagrams, *_):
         return (item for item in (listing if way == "listing" else diagrams) if item is not None)
 
     monkeypatch.setattr(search, "alternately", alone)

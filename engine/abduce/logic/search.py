@@ -29,7 +29,7 @@ T = TypeVar("T")
 Found = tuple[list[Answer], bool]  # best first, and whether the budget let the search finish
 
 SAMPLE = 10_000  # how many answers a search for all gives when it is cut short
-_FIRST = -0.04  # seconds in which diagrams may finish alone, before the generator starts
+_EVEN = 0.08  # seconds in which diagrams mostly finish, if they are the quicker way
 _NO_WAY = 1 << 400  # the cost of a leaf that an observation has ruled out
 _PART = 250_000
 _COST = itemgetter(0)
@@ -79,7 +79,7 @@ class Search:
         return families, family, order
 
     def _either(
-        self, listing: Iterator[T | None], diagrams: Iterator[T | None], start: float
+        self, listing: Iterator[T | None], diagrams: Iterator[T | None], start: float = 0
     ) -> Iterator[T]:
         """Only the generator can ask `asp` blocks about its candidates."""
         if self._refute or self._stored:
@@ -88,13 +88,13 @@ class Search:
         if len(index.keys() - leaves) <= 2 < len(index):
             start = 1.0  # Every atom may be assumed, so the generator wastes little.
         start -= ((len(index) + len(leaves)) / 15_000) ** 2  # Its rows have a bit for each symbol.
-        return alternately(listing, diagrams, start)
+        return alternately(listing, diagrams, start, _EVEN)
 
     def all(self) -> Found:
         if self._reduced.settled:
             return [*_NOTHING], True
         try:
-            return next(self._either(self._all_by_listing(), self._all_by_diagrams(), _FIRST))
+            return next(self._either(self._all_by_listing(), self._all_by_diagrams()))
         except CutShort:
             costs = _fold(self._rows, list(self._costs.values()), 0, int.__add__)
             return self._sample(sorted(zip(costs, self._rows, strict=True)))
@@ -130,7 +130,7 @@ class Search:
 
         if self._reduced.settled:
             return 1
-        return next(self._either(self.count_by_listing(), by_diagrams(), _FIRST))
+        return next(self._either(self.count_by_listing(), by_diagrams()))
 
     def count_by_listing(self) -> Iterator[int | None]:
         yield 1 if self._reduced.settled else self._count((yield from self._listed()))
@@ -178,7 +178,7 @@ class Search:
         def by_listing() -> Iterator[tuple[int, int] | None]:
             yield from self._generator.best_first(self._costs, self._waiting)
 
-        return self._either(by_listing(), by_diagrams(), start=0.05)
+        return self._either(by_listing(), by_diagrams(), start=0.03)
 
     def _best_of(self, ranked: Iterable[tuple[int, int]], top: int) -> list[Answer]:
         """The cheapest answers in rows that come by rising cost of their own cheapest."""

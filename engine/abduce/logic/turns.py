@@ -54,15 +54,24 @@ def finish(work: Work[T]) -> T:
         return result
 
 
-def alternately(likely: Iterator[T | None], other: Iterator[T | None], start: float) -> Iterator[T]:
+def alternately(
+    likely: Iterator[T | None], other: Iterator[T | None], start: float, even: float = 0
+) -> Iterator[T]:
     """What two ways give, until one ends. None is only the end of a turn.
 
-    The likely way has a start of so many seconds, or if that is below 0 the other has. Once the
-    other gives something it goes on alone, and so does either if its rival is cut short.
+    The likely way has a start of so many seconds, or if that is below 0 the other has. They share
+    the time evenly until the other has had `even` seconds. Once the other gives something it goes
+    on alone, and so does either if its rival is cut short.
     """
-    spent = {likely: max(0, -start) * _SHARE, other: max(0, start)}
+    spent = {other: 0.0, likely: 0.0}
+
+    def due(way: Iterator[T | None]) -> float:
+        if way is likely:
+            return spent[way] - min(0, start) * _SHARE
+        return spent[way] + max(0, start) + max(0, spent[way] - even) * (_SHARE - 1)
+
     while True:
-        way, began = min(spent, key=spent.__getitem__), thread_time()
+        way, began = min(spent, key=due), thread_time()
         try:
             item = next(way)
         except StopIteration:
@@ -72,7 +81,7 @@ def alternately(likely: Iterator[T | None], other: Iterator[T | None], start: fl
             if not spent:
                 raise
             continue
-        spent[way] += (thread_time() - began) * (1 if way is likely else _SHARE)
+        spent[way] += thread_time() - began
         if item is not None:
             spent = spent if way is likely else {other: 0}
             yield item

@@ -2,6 +2,8 @@
 
 import io
 import os
+import signal
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,20 +73,38 @@ def read_stream(
 
 
 @contextmanager
-def written(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A place to write to, which takes the file's name only once it is whole."""
-    target = Path(path)
-    direct = target.exists() and not target.is_file()  # such as a pipe, or /dev/stdout
-    target = target if direct else target.resolve()
-    draft = target if direct else target.with_name(f".{os.getpid()}.{target.name}")
+def unwinding() -> Iterator[None]:
+    """Around work that must clean up: a Ctrl-C that would kill the process raises instead."""
+    main = threading.current_thread() is threading.main_thread()
+    if kills := main and signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        yield draft
-        if not direct:
-            draft.replace(target)
+        yield
+    finally:
+        if kills:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@contextmanager
+def written(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A place to write to, which takes the file's name and permissions only once it is whole."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # such as a pipe, or /dev/stdout
+            yield target
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{os.getpid()}.{target.name}")
+        with unwinding():
+            try:
+                yield draft
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                draft.replace(target)
+            finally:
+                if os.path.lexists(draft):
+                    draft.unlink()
     except BrokenPipeError:
         raise
     except OSError as problem:
         raise Error(f"cannot write {path}: {problem.strerror or problem}") from None
-    finally:
-        if not direct and os.path.lexists(draft):
-            draft.unlink()

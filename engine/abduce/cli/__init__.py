@@ -2,52 +2,70 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import os
 import sys
-import threading
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
-from typing import NoReturn
 
-from abduce.cli import commands
+from abduce.cli.commands import HOMES
 from abduce.cli.options import Commands
-from abduce.cli.output import BAD_INPUT, CUT_SHORT, complain
-from abduce.errors import CutShort, Error
+from abduce.cli.output import BAD_INPUT, CLOSED_PIPE, CUT_SHORT, complain
+from abduce.errors import CutShort, Error, suggest
 
 
-def run() -> NoReturn:
-    """The whole process."""
-    gc.set_threshold(100_000)  # A query makes millions of objects, and hardly any cycles.
-    status = main()
-    if threading.active_count() > 1:  # Do not wait for a grounder that a budget left behind.
-        os._exit(status)
-    sys.exit(status)
-
-
-def parser() -> ArgumentParser:
+def parser(command: str = "") -> ArgumentParser:
+    """For every command, or, which is quicker, for this one and its module's others."""
     declared = Commands()
-    for path in sorted(Path(commands.__file__).parent.glob("[a-z]*.py")):
-        import_module(f"{commands.__name__}.{path.stem}").declare(declared)
+    for module in [HOMES[command]] if command in HOMES else dict.fromkeys(HOMES.values()):
+        import_module(f"abduce.cli.commands.{module}").declare(declared)
     return declared.parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status: int = options.run(options)
-        sys.stdout.flush()
+        return _answer(sys.argv[1:] if argv is None else argv)
     except Error as error:
-        complain(f"error: {error}")
-        return CUT_SHORT if isinstance(error, CutShort) else BAD_INPUT
+        problem = error
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes on exit.
-        return 141
-    except KeyboardInterrupt:
-        return 130
-    return status
+        _drop_output()
+        return CLOSED_PIPE
+    except OSError as error:  # such as a full disk behind standard output
+        _drop_output()
+        problem = Error(
+            ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+        )
+    except RecursionError:
+        problem = Error("the input is nested too deeply", hint="docs/limits.md has the limits")
+    except MemoryError:
+        problem = _NO_MEMORY
+    with suppress(OSError):
+        complain(f"error: {problem}")
+    return CUT_SHORT if isinstance(problem, CutShort) else BAD_INPUT
+
+
+# Made ahead, as nothing can be made until the handler lets go of what filled the memory.
+_NO_MEMORY = CutShort("out of memory", hint="split the input, or ask for less (--top, --size)")
+
+
+def _answer(argv: Sequence[str]) -> int:
+    command = argv[0] if argv else ""
+    if command and command not in HOMES and not command.startswith("-"):
+        hint = suggest(command, HOMES, "`abduce --help` lists them")
+        raise Error(f"there is no command `{command}`", hint=hint)
+    try:
+        options = parser(command).parse_args(argv or ["--help"])
+        status: int = options.run(options)
+        return status
+    finally:
+        sys.stdout.flush()
+
+
+def _drop_output() -> None:
+    """Python would try to write what is left once more, on exit."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

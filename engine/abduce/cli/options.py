@@ -3,22 +3,69 @@
 from __future__ import annotations
 
 import math
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Callable, Iterator
+from textwrap import fill
+from typing import NoReturn
 
+from abduce.cli.commands import GROUPS
+from abduce.cli.output import say
 from abduce.logic.budget import Budget
 
+_KB = "a .tac or .tacc file, a folder, or a bundled library such as soccer"
 _STATUS = "exit status: 0 an answer, 1 there is none, 2 bad input, 3 cut short by a budget"
+
+
+class _Version(Action):
+    """argparse's own wants the version ahead, and looking it up takes as long as a query."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        say(f"abduce {version('abduce')}")
+        parser.exit()
+
+
+class _Top(ArgumentParser):
+    """Lists the commands in groups, where argparse would give one long list."""
+
+    def format_help(self) -> str:
+        return "\n".join([self.format_usage(), *self._lines(), ""])
+
+    def _lines(self) -> Iterator[str]:
+        yield str(self.description)
+        for title, names in GROUPS.items():
+            yield f"\n{title}"
+            for name in names:
+                summary = self.get_default("commands")[name].description.partition(". ")[0]
+                first = f"  {name:13}"
+                yield fill(
+                    summary.rstrip("."), 100, initial_indent=first, subsequent_indent=" " * 15
+                )
+        yield "\n`abduce COMMAND --help` gives a command's options, and an example."
+        yield _STATUS
 
 
 class Commands:
     def __init__(self) -> None:
-        self.parser = ArgumentParser(
+        self.parser = _Top(
             prog="abduce",
             description="What explains this, what happens next, and what should I do?",
-            epilog=_STATUS,
         )
-        self._commands = self.parser.add_subparsers(required=True, metavar="COMMAND")
+        self.parser.add_argument(
+            "--version", action=_Version, nargs=0, default=SUPPRESS, help="print the version"
+        )
+        self._commands = self.parser.add_subparsers(
+            required=True, metavar="COMMAND", prog="abduce", parser_class=ArgumentParser
+        )
+        self.parser.set_defaults(commands=self._commands.choices)
 
     def add(self, run: Callable[[Namespace], int], example: str, kb: bool = True) -> ArgumentParser:
         """The function gives the command its name (`why_not` is `why-not`) and its description."""
@@ -32,7 +79,7 @@ class Commands:
         )
         sub.set_defaults(run=run)
         if kb:
-            sub.add_argument("kb", metavar="KB", help="a .tac file, a folder, or a bundled name")
+            sub.add_argument("kb", metavar="KB", help=_KB)
         return sub
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 ANSWERED, NO_ANSWER, BAD_INPUT, CUT_SHORT = range(4)
+CLOSED_PIPE = 141  # as if SIGPIPE had ended the process
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from abduce.errors import Error, needs
+from abduce.files import unwinding
 from abduce.knowledge_base import KnowledgeBase
 from abduce.recognition.events import Record
 from abduce.season.matches import Scanned, Wanted, scan_match
@@ -40,7 +41,8 @@ def scan_all(
             yield name, _attempt(kb, name, source, wanted)
         return
     library = pickle.dumps(kb.library)
-    with _cores(jobs, len(sources)) if scheduler is None else _cluster(scheduler) as executor:
+    pool = _cores(jobs, len(sources)) if scheduler is None else _cluster(scheduler)
+    with unwinding(), pool as executor:
         futures = {
             executor.submit(_work, library, name, _anywhere(source), wanted): name
             for name, source in sources.items()

@@ -128,10 +128,9 @@ def _tac_files(name: str) -> list[Path]:
 
 
 def _save(path: Path, text: str) -> None:
-    """The file keeps its permissions and its kind of line end."""
+    """The file keeps its kind of line end."""
     if path.suffix.lower() == ".gz":
         raise Error(f"{path} is compressed", hint="unpack it to format it")
     newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
     with files.written(path) as draft:
         draft.write_text(text, encoding="utf-8", newline=newline)
-        draft.chmod(path.stat().st_mode)

@@ -17,12 +17,10 @@ def declare(commands: Commands) -> None:
 def lsp(_: Namespace) -> int:
     """Serve an editor by the language server protocol, on standard input and output."""
     import gc
-    import signal
 
     with needs("editor"):
         from abduce.editor.server import server
 
     gc.set_threshold(5_000)  # Many short pauses suit typing better than a few long ones.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # pygls would wait for its input to close.
     server.start_io()
     return ANSWERED

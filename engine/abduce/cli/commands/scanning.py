@@ -23,7 +23,9 @@ FEW_TEAMS = 4  # whose rows make a summary that fits a screen
 
 
 def declare(commands: Commands) -> None:
-    sub = _add_search(commands.add(scan, "soccer matches/ --team France --tactic third-man --list"))
+    sub = _add_search(
+        commands.add(scan, "soccer examples/attack.csv --team Reds --tactic third-man")
+    )
     group = sub.add_argument_group("output")
     view = group.add_mutually_exclusive_group().add_argument
     view("--list", action="store_true", help="each occurrence (the default for one match)")
@@ -47,8 +49,10 @@ def declare(commands: Commands) -> None:
         help="for .xml: where a period begins in the video, as MM:SS; once for each period",
     )
 
-    sub = _add_search(commands.add(report, "soccer matches/ --team France --tactic third-man"))
-    sub.add_argument("-o", "--output", default="report.html", help="default report.html")
+    sub = _add_search(commands.add(report, "soccer examples/attack.csv -o attack.html"))
+    sub.add_argument(
+        "-o", "--output", default="report.html", metavar="FILE", help="default report.html"
+    )
 
 
 def _add_search(sub: ArgumentParser) -> ArgumentParser:

@@ -18,7 +18,7 @@ from abduce.learning.overlays import load_base
 from abduce.recognition.sampling import sample
 
 TESTS = Path(__file__).parent.parent
-FOLDS = 5
+FOLDS = 2
 
 
 def row(*cells):
@@ -54,7 +54,7 @@ def soccer(folder, how_many=None):
 
 
 def monroe(folder):
-    """The domain alone, so no objects. Each trace is scored by a fit to the other folds."""
+    """The domain alone, so no objects. Each trace is scored by a fit to the other half."""
     domain = Path(folder, "domain.hddl")
     goals = re.findall(r"\(:method m-tlt-(\S+)", domain.read_text())
     kb = abduce.loads(abduce.import_hddl(domain, goals=goals).text)

@@ -18,7 +18,7 @@ from abduce.language.formatter import formatted
 from abduce.language.syntax import Library
 from abduce.learning import overlays
 from abduce.learning.estimates import Anchor, anchors, authored, estimated, shortfall, unknowable
-from abduce.learning.finding import Finder, Found
+from abduce.learning.finding import Finder, Found, Verdicts
 from abduce.learning.outcomes import Outcomes, sign_of
 from abduce.learning.overlays import Change
 from abduce.learning.tally import Tally, untold
@@ -122,6 +122,7 @@ class _Fitter:
         self._plain: dict[str, list[Anchor]] = defaultdict(list)
         self._visited: set[Trace] = set()
         self.rounds, self._settled = 0, False
+        self._explained: dict[Trace, Verdicts] = {}  # those in which labels leave nothing to find
         self._raised: list[str] = []
         self._misfits: list[str] = []
 
@@ -143,18 +144,14 @@ class _Fitter:
         finder = Finder(self._kb, self.numbers, self._unrecorded)
         tally, self._misfits = Tally(finder.index), []
         for trace in traces:
-            found = self._recognised(trace, finder)
-            if trace not in self._visited:
-                self._visited.add(trace)
-                for tactic, anchor in anchors(found, finder.index, self.first | self.numbers):
-                    self._plain[tactic].append(anchor)
+            found, verdicts = self._recognised(trace, finder)
             for truth in trace.truths:
                 found += (parsed := finder.parsed(trace, truth))
                 if not parsed:
                     self._misfits.append(f"{trace.name}, `{truth.tactic}`")
                     tally.take_labelled(truth.tactic, len(truth.events))
             tally.take(trace, found)
-            tally.take_verdicts(finder.verdicts, found)
+            tally.take_verdicts(verdicts, found)
             following.take(trace, found)
         self.numbers = estimated(tally, finder.index, self.first, self._kept)
         self.trials = defaultdict(float, tally.evidence())
@@ -165,19 +162,26 @@ class _Fitter:
             for name, count in tally.starts.items()
         )
 
-    def _recognised(self, trace: Trace, finder: Finder) -> list[Found]:
+    def _recognised(self, trace: Trace, finder: Finder) -> tuple[list[Found], Verdicts]:
         """Labels speak for the tactics that they name anywhere. Others are left to recognition."""
+        if trace in self._explained:
+            return [], self._explained[trace]
         found = finder.recognised(trace)
-        if not trace.labelled:
-            return found
-        taken = {event.index for truth in trace.truths for event in truth.events}
-        return [
-            each
-            for each in found
-            if each.tactic not in self._labelled
-            if each.match.unfolding.tactic.overlapping
-            or taken.isdisjoint(event.index for event in each.events)
-        ]
+        if trace.labelled:
+            taken = {event.index for truth in trace.truths for event in truth.events}
+            found = [
+                each
+                for each in found
+                if each.tactic not in self._labelled
+                if each.match.unfolding.tactic.overlapping
+                or taken.isdisjoint(event.index for event in each.events)
+            ]
+            self._explained |= {} if found else {trace: finder.verdicts.copy()}
+        if trace not in self._visited:
+            self._visited.add(trace)
+            for tactic, anchor in anchors(found, finder.index, self.first | self.numbers):
+                self._plain[tactic].append(anchor)
+        return found, finder.verdicts
 
     def _hold_on(self) -> None:
         """Likelihood alone can explain a tactic away as chance. Its author says that it is none."""

@@ -78,7 +78,7 @@ def score(
         hint = "give each step a `tactic` field, or label whole files (--labels)"
         raise Error("no event has a label", hint=hint)
     records = [record for trace in traces for record in trace.records]
-    scorer = _Scorer(Finder(kb, {}, kb.index.never_recorded(records)), min_belief)
+    scorer = _Scorer(kb, kb.index.never_recorded(records), min_belief)
     for trace in progress("scoring", [trace for trace in traces if trace.labelled]):
         scorer.take(trace)
     claimed = [
@@ -105,8 +105,9 @@ def score(
 
 
 class _Scorer:
-    def __init__(self, finder: Finder, least: float) -> None:
-        self._finder, self._least = finder, least
+    def __init__(self, kb: KnowledgeBase, unrecorded: frozenset[str], least: float) -> None:
+        self._index, self._finder = kb.index.lacking(unrecorded), Finder(kb, {}, unrecorded)
+        self._least = least
         self.claimed: list[_Claimed] = []
         self.wanted: list[_Wanted] = []
         self.tops: list[bool] = []
@@ -116,7 +117,7 @@ class _Scorer:
         owners: dict[tuple[str, int], Truth] = {
             (truth.tactic, event.index): truth for truth in truths for event in truth.events
         }
-        given = answers(self._finder.index, trace, {n for _, n in owners})
+        given = answers(self._index, trace, {n for _, n in owners})
         wholes = {truth.events[0].index: truth for truth in truths if truth.kind == "whole"}
         beliefs: dict[int, float] = {}  # by the first event of each truth
         for episode in trace.episodes:

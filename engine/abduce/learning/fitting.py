@@ -51,7 +51,7 @@ class Fit:
 
     def text(self, path: str | os.PathLike[str] | None = None) -> str:
         """The overlay, as a file at that path or in the working folder."""
-        lines = [f"% Written by `abduce fit` from {plural(self.events, 'event')}."]
+        lines = [f"{overlays.HEADING} from {plural(self.events, 'event')}."]
         if self.before is not None:
             lines.append(
                 f"% Log likelihood per event, on {self.held_out:,} more:"
@@ -224,7 +224,7 @@ class _Fitter:
         if not self._settled:
             yield f"the counts had not settled by round {self.rounds}; more rounds may fit better"
         if self._unrecorded:
-            yield f"no event is a {listed(self._unrecorded)}, so what rests on that is not fitted"
+            yield f"what needs {listed(self._unrecorded)} is not fitted, as no event records it"
         if self._labelled and self._bare:
             yield f"there are no labels for {listed(self._bare)}, so recognition stands in"
         if self._missing:

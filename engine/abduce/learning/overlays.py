@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from abduce import files
-from abduce.errors import Error, Source, Span
+from abduce.errors import Error, Span
 from abduce.knowledge_base import KnowledgeBase
 from abduce.language.adjustments import Numbers, Place, Setting, settings
 from abduce.language.builder import Statement
@@ -18,6 +19,8 @@ from abduce.language.loader import BUNDLED, Loader, locate, members
 from abduce.language.parser import parse
 from abduce.language.syntax import Block, Library, Use
 from abduce.terms import text
+
+HEADING = "% Written by `abduce fit`"
 
 
 class Change(NamedTuple):
@@ -88,38 +91,42 @@ def uses(library: Library, path: Path | None) -> Iterator[str]:
 
 
 def check_target(path: Path) -> None:
-    """Only an earlier overlay may be replaced."""
-    if not path.is_file():
+    """Only an overlay that was fitted may be replaced."""
+    if not (path.is_file() and path.stat().st_size):
         return
-    try:
-        statements = list(parse(files.read(path)))
-    except Error:
-        statements = None
-    if statements is None or not all(isinstance(s, Use) or _adjusts(s) for s in statements):
-        raise Error(f"{path} holds more than fitted numbers", hint="write to another file")
+    with suppress(Error):
+        source = files.read(path)
+        if HEADING in source.text and all(isinstance(s, Use) or _adjusts(s) for s in parse(source)):
+            return
+    raise Error(f"{path} holds more than fitted numbers", hint="write to another file")
 
 
 def _adjusts(statement: Statement) -> bool:
     return isinstance(statement, Block) and statement.kind == "adjust"
 
 
+class _Base(Loader):
+    """Passes over the numbers in one file."""
+
+    def __init__(self, overlay: Path, whole: bool) -> None:
+        super().__init__()
+        self._overlay, self._whole = overlay, whole
+
+    def include(self, path: Path, cited_at: Span | None) -> None:
+        if path.resolve() != self._overlay:
+            super().include(path, cited_at)
+        elif not self._whole:
+            super().include(path, cited_at)
+            own = self.sources[self._overlay]
+            self.statements = [
+                s for s in self.statements if not (_adjusts(s) and s.span.source is own)
+            ]
+
+
 def load_base(target: str, overlay: Path) -> KnowledgeBase:
     """Without the numbers of the overlay that is to be replaced, which may no longer suit it."""
     start, real = locate(target), overlay.resolve()
-
-    class Base(Loader):
-        def read(self, path: Path, cited_at: Span | None) -> Source:
-            if path.resolve() != real:
-                return super().read(path, cited_at)
-            # As one file of a folder it adds nothing, and may use files that are gone.
-            sibling = start.resolve() == real.parent
-            self.replaced = Source(str(path), "") if sibling else super().read(path, cited_at)
-            return self.replaced
-
-        def parse(self, source: Source) -> Iterable[Statement]:
-            replaced = source is getattr(self, "replaced", None)
-            return [s for s in super().parse(source) if not (replaced and _adjusts(s))]
-
-    loader = Base()
+    # As one file of a folder it adds nothing else, and may use files that are gone.
+    loader = _Base(real, whole=start.resolve() == real.parent)
     loader.include(start, None)
     return KnowledgeBase(loader.library())

@@ -88,7 +88,7 @@ def score(
     count = sum(band.hypotheses for band in bands)
     notes = []
     if others := set(kb.tactics).difference(named):
-        notes.append(f"no label names {listed(others)}, so there is no score for that")
+        notes.append(f"not scored, as no label names them: {listed(others)}")
     if bare := [trace.name for trace in traces if not trace.labelled]:
         notes.append(f"left out for having no labels: {listed(bare)}")
     if missing := kb.missing_fields(records):

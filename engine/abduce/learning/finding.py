@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from abduce.errors import Span
@@ -155,8 +155,9 @@ def _found(index: Index, episodes: Iterable[Iterable[Record]]) -> Iterator[Found
                     yield Found(belief, match, claim.events, finished, odds)
 
 
-def answers(index: Index, trace: Trace, asked: Container[int]) -> dict[int, list[Answer]]:
-    """The episode's hypotheses after each event that is asked about, and after its last."""
+def answers(index: Index, trace: Trace, truths: Iterable[Truth]) -> dict[int, list[Answer]]:
+    """All hypotheses at the end of each episode, and after a labelled step, those about it."""
+    asked = {event.index: truth for truth in truths for event in truth.events[:-1]}
     watcher, given = _watcher(index), {}
     with naming(trace.name):
         for episode in trace.episodes:
@@ -166,7 +167,7 @@ def answers(index: Index, trace: Trace, asked: Container[int]) -> dict[int, list
                 if n == episode[-1]:
                     given[n] = [*settled, *map(_answer, _current(watcher))]
                 elif n in asked:
-                    given[n] = list(map(_answer, _current(watcher)))
+                    given[n] = list(map(_answer, _current(watcher, asked[n])))
     return given
 
 
@@ -182,11 +183,14 @@ def _settled(watcher: Recogniser, record: Record) -> list[Hypothesis]:
     return settled
 
 
-def _current(watcher: Recogniser) -> Iterator[Hypothesis]:
+def _current(watcher: Recogniser, about: Truth | None = None) -> Iterator[Hypothesis]:
     """Unlike `hypotheses`, it spends no time on utilities."""
     present = watcher._timeline.present
-    stories = (told for pool in present.shares() for told in tellings(pool, present.world, None))
-    return (Hypothesis(told, present.world, {}) for told in stories)
+    own = {event.index for event in about.events} if about else ()
+    for pool in present.shares():
+        shares = [s for s in pool if not about or any(e.index in own for e in s.claim.events)]
+        for told in tellings(shares, present.world, about and [about.tactic]):
+            yield Hypothesis(told, present.world, {})
 
 
 def _log(weight: float) -> float:

@@ -117,7 +117,7 @@ class _Scorer:
         owners: dict[tuple[str, int], Truth] = {
             (truth.tactic, event.index): truth for truth in truths for event in truth.events
         }
-        given = answers(self._index, trace, {n for _, n in owners})
+        given = answers(self._index, trace, truths)
         wholes = {truth.events[0].index: truth for truth in truths if truth.kind == "whole"}
         beliefs: dict[int, float] = {}  # by the first event of each truth
         for episode in trace.episodes:

@@ -23,7 +23,8 @@ class Traits(NamedTuple):
     """What a match has chosen, met and missed, whatever its events."""
 
     chosen: list[Span]  # alternatives
-    met: list[Span]  # conditions
+    conditions: list[Span]
+    met: list[Span]  # those of them that are known to hold
     missed: list[Span]  # actions
     told: list[bool | None]  # what each seen step asks of its event's success
     plain: bool  # Nothing had to be assumed.
@@ -34,10 +35,11 @@ def traits(match: Match) -> Traits:
     seen = [move.step for move in match.moves() if move.step]
     entered = branches(route := match.route)
     unknown = {*match.notes.assumed, *(check.span for check, _ in match.notes.pending)}
-    tested = (test.span for branch in entered for test in branch.method.conditions)
+    tested = [test.span for branch in entered for test in branch.method.conditions]
     missed = [step.action.span for step in actions(route) if step not in seen]
     return Traits(
         [branch.method.span for branch in entered if branch.method.choice],
+        tested,
         [span for span in tested if span not in unknown],
         missed,
         [step.call.success for step in seen],
@@ -98,7 +100,7 @@ class Tally:
         """What no occurrence explains was met by chance."""
         explained: dict[tuple[Span, int | None], float] = defaultdict(float)
         for each in found:
-            for key in product({*traits(each.match).met}, {e.index for e in each.events}):
+            for key in product({*traits(each.match).conditions}, {e.index for e in each.events}):
                 explained[key] += each.belief
         for (span, event), count in verdicts.items():
             stray = count * max(0.0, 1 - explained.get((span, event), 0.0))

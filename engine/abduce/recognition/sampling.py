@@ -8,7 +8,7 @@ so sampled events have no other fields.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
@@ -17,14 +17,17 @@ from typing import Any
 
 from abduce.errors import Error
 from abduce.logic.rules import Literal
+from abduce.plans.methods import IN_TIME
 from abduce.recognition.events import Event
 from abduce.recognition.guards import Absent, InTime, Judge
 from abduce.recognition.index import Index
 from abduce.recognition.matches import STILLNESS, Match
+from abduce.recognition.present import Present
 from abduce.recognition.residuals import Move
-from abduce.recognition.values import ANY, PEOPLE, UNDECLARED
+from abduce.recognition.settings import Setup
+from abduce.recognition.values import ANY, PEOPLE, UNDECLARED, real
 from abduce.recognition.world import World
-from abduce.terms import Term, Var, name_of, plain, rename, substitute, text, variables
+from abduce.terms import Term, Var, args_of, name_of, plain, rename, substitute, text, variables
 
 TRIES = 20  # to draw something that breaks no condition
 TEAMS = ("us", "them")
@@ -34,127 +37,116 @@ def sample(index: Index, episodes: int, length: int, seed: int) -> Iterator[dict
     """So many episodes of `length` actions each, with the states that those are seen to change."""
     if episodes < 1 or length < 1:
         raise Error("a sample has at least one episode, of at least one event")
-    sampler = _Sampler(index, Random(seed))
+    rng, numbers = Random(seed), count(1)
     for episode in range(1, episodes + 1):
-        yield from ({**record, "episode": episode} for record in sampler.episode(length))
+        records = _Episode(index, rng, numbers).records(length)
+        yield from ({**record, "episode": episode} for record in records)
 
 
 @dataclass(eq=False)
 class _Occurrence:
     match: Match
     number: int
-    team: int
+    team: int = 0
     events: list[Event] = field(default_factory=list)
     move: Move | None = None  # to its next step that is seen
     guards: tuple[InTime | Absent, ...] = ()
-    due: float = math.inf  # after how many more events
+    due: int = 0  # after how many more events of the team that makes that step
+
+    @property
+    def actor(self) -> int | None:
+        return self.team ^ self.move.step.opponent if self.move and self.move.step else None
 
 
-class _Sampler:
-    def __init__(self, index: Index, rng: Random) -> None:
-        self._index, self._rng, self._numbers = index, rng, count(1)
+class _Episode:
+    def __init__(self, index: Index, rng: Random, numbers: Iterator[int]) -> None:
+        self._index, self._rng, self._numbers = index, rng, numbers
         self._starts = [match for lane in index.lanes for match in lane.start.matches]
-        self._sided = any(lane.two_sided for lane in index.lanes)
-        methods = [method for task in index.planner.compiled.tasks for method in task.methods]
-        # The clock goes at the pace at which the model's guesses about stray events come true.
-        paces = [d.seconds / 1.5 for m in methods for call in m.calls for d in call.deadlines]
-        paces += [
-            m.absence.seconds * index.background[name_of(call.atom)] / -math.log(STILLNESS)
-            for m in methods
-            if m.absence and m.absence.seconds
-            for call, _ in m.absence.barred
-        ]
-        self._pace = median(paces or [1.0])
-
-    def episode(self, length: int) -> Iterator[dict[str, Any]]:
-        self._world = world = World(self._index)
+        self._teams = 1 + any(lane.two_sided for lane in index.lanes)
+        self._world = World(index)
+        self._world.now = self._world.began = self._now = 0.0
         self._going: list[_Occurrence] = []
-        world.now = world.began = 0.0
-        records: list[dict[str, Any]] = []
-        for order in range(length):
-            due = min(self._going, key=lambda occurrence: occurrence.due, default=None)
-            owner = due if due and due.due <= 0 else self._started()
-            self._tick(owner)
-            event = (owner and self._step(owner, order)) or self._stray(order)
-            for occurrence in self._going:
-                occurrence.due -= event not in occurrence.events
-            if event.action:
-                records += self._states_around(event)
-                world.count_in(event)
-        yield from records
+        methods = [method for task in index.planner.compiled.tasks for method in task.methods]
+        limits = [d.seconds for m in methods for call in m.calls for d in call.deadlines]
+        waits = [m.absence.seconds for m in methods if m.absence and m.absence.seconds]
+        # At this pace a team's next event meets the median limit as often as the model says.
+        self._pace = median(limits or waits or [1.0]) / -math.log(1 - IN_TIME) / self._teams
+        self._watcher = Present(Setup(index)) if waits else None
 
-    def _started(self) -> _Occurrence | None:
+    def records(self, length: int) -> list[dict[str, Any]]:
+        records: list[dict[str, Any]] = []
+        event = None
+        for _ in range(length):
+            event = (event and self._interruption(event)) or self._next()
+            if event is None:
+                continue
+            for occurrence in self._going:
+                occurrence.due -= occurrence.actor == event.team and event not in occurrence.events
+            records += self._with_states(event)
+            self._world.count_in(event)
+        return records
+
+    def _next(self) -> Event | None:
+        team = self._rng.randrange(self._teams)
+        due = (o for o in self._going if o.actor == team and o.due <= 0)
+        owner = min(due, key=lambda occurrence: occurrence.due, default=None) or self._started(team)
+        self._tick(self._rng.expovariate(1 / self._pace))
+        return (owner and self._step(owner, team)) or self._stray(team)
+
+    def _started(self, team: int) -> _Occurrence | None:
         priors = [match.unfolding.tactic.prior for match in self._starts]
         if self._rng.random() >= sum(priors):
             return None
-        (start,) = self._rng.choices(self._starts, priors)
-        occurrence = _Occurrence(start, next(self._numbers), self._rng.randrange(1 + self._sided))
-        return occurrence if self._plan(occurrence) else None
+        occurrence = _Occurrence(self._rng.choices(self._starts, priors)[0], next(self._numbers))
+        if not self._plan(occurrence):
+            return None
+        occurrence.team = team ^ (occurrence.actor or 0)
+        return occurrence
 
     def _plan(self, occurrence: _Occurrence) -> bool:
-        """Choose its next move, and say whether there is one."""
-        match, ordinal = occurrence.match, len(occurrence.events)
+        """Choose its next move, and say whether anything is left of it."""
+        match, events = occurrence.match, occurrence.events
         moves = [m for ms in (*match.residual.moves.values(), match.residual.endings) for m in ms]
         chances = [move.probability for move in moves]
         (move,) = self._rng.choices([*moves, None], [*chances, max(0.0, 1 - sum(chances))])
-        ended = (
-            move
-            and not move.step
-            and match.advanced(
-                move, (), ordinal, self._index.values, self._judge(occurrence.events)
-            )
+        if move and move.step:
+            occurrence.move, occurrence.guards = move, match.waits(move, len(events))
+            occurrence.due = int(1 / (1 - self._rng.random())) - 1  # g, by 1 / ((g + 1)(g + 2))
+            return True
+        end = (
+            match.advanced(move, (), len(events), self._index.values, self._judge(events))
+            if move
+            else match
         )
-        if isinstance(ended, Match) or (ordinal and not match.residual.agenda):
-            if ordinal:
-                occurrence.events[-1].record["finishes"] = True
-            occurrence.guards = ended.notes.standing if isinstance(ended, Match) else ()
-            occurrence.due, occurrence.move = math.inf, None
-            return bool(occurrence.guards and ordinal)
-        if not (move and move.step):
+        if isinstance(end, str) or end.residual.agenda or not events:
             return False
-        occurrence.move, occurrence.guards = move, match.waits(move, ordinal)
-        occurrence.due = int(1 / (1 - self._rng.random())) - 1  # 1 / ((g + 1)(g + 2)) for g
-        return True
+        events[-1].record["finishes"] = True
+        occurrence.move, occurrence.guards = None, end.notes.standing
+        return bool(occurrence.guards)
 
-    def _tick(self, owner: _Occurrence | None) -> None:
-        """Move the clock, so that every step can still come in time."""
-        world = self._world
-        assert world.now is not None
-        step = self._rng.expovariate(1 / self._pace)
+    def _tick(self, seconds: float) -> None:
+        """Move the clock, but so that every step can still come in time."""
         for occurrence in self._going:
             for guard in occurrence.guards:
                 if isinstance(guard, InTime):
-                    left = guard.deadline(occurrence.events) - world.now
-                    step = min(
-                        step, max(0.0, left) / (max(0, occurrence.due) + len(self._going) + 1)
-                    )
-        world.now = round(world.now + step, 6)
-        for guard in owner.guards if owner else ():
-            if owner and isinstance(guard, Absent):
-                world.now = max(world.now, guard.due(owner.events, world) or 0.0)
+                    left = max(0.0, guard.deadline(occurrence.events) - self._now)
+                    seconds = min(seconds, left / (max(0, occurrence.due) + 2) / self._teams)
+        self._world.now = self._now = round(self._now + seconds, 6)
 
-    def _step(self, owner: _Occurrence, order: int) -> Event | None:
+    def _step(self, owner: _Occurrence, team: int) -> Event | None:
         move, values, match = owner.move, self._index.values, owner.match
-        assert move and move.step
+        assert move
         self._going = [occurrence for occurrence in self._going if occurrence is not owner]
+        for guard in (guard for guard in owner.guards if isinstance(guard, Absent)):
+            self._world.now = self._now = max(self._now, guard.due(owner.events, self._world) or 0)
         kinds = dict(match.notes.kinds)
         for term, name in move.types:
             if isinstance(variable := substitute(term, match.binding), Var):
                 kinds[variable] = kinds.get(variable, ANY) & values.types[name]
         patterns = [substitute(pattern, match.binding) for pattern in move.patterns]
-        for pattern, allowed in zip(patterns, values.parameters[move.action], strict=True):
-            kinds.update(
-                {
-                    v: kinds.get(v, ANY) & (allowed if v == pattern else ANY)
-                    for v in variables(pattern)
-                }
-            )
         for _ in range(TRIES):
-            drawn = {variable: self._value(kinds[variable]) for variable in variables(*patterns)}
-            args = [rename(pattern, drawn) for pattern in patterns]
-            event = self._event(
-                move.action, args, move.success, owner.team ^ move.step.opponent, order
-            )
+            args = self._drawn(move.action, patterns, kinds)
+            event = self._event(move.action, args, move.success, team)
             judge = self._judge([*owner.events, event])
             after = match.advanced(move, args, len(owner.events), values, judge)
             if isinstance(after, Match) and all(
@@ -169,60 +161,86 @@ class _Sampler:
                 return event
         return None
 
-    def _stray(self, order: int) -> Event:
-        background, values = self._index.background, self._index.values
+    def _stray(self, team: int) -> Event | None:
+        background, actions = self._index.background, self._index.planner.library.actions
         for _ in range(TRIES):
             (action,) = self._rng.choices(list(background), list(background.values()))
-            args = [self._value(kinds) for kinds in values.parameters[action]]
-            event = self._event(action, args, None, self._rng.randrange(1 + self._sided), order)
-            trial = self._world.copy()
-            trial.count_in(event)
-            if not any(
-                guard.verdict(o.events, trial) is False
-                and guard.verdict(o.events, self._world) is not False
-                for o in self._going
-                for guard in o.guards
-            ):
+            args = self._drawn(action, args_of(actions[action].head), {})
+            if self._harmless(event := self._event(action, args, None, team)):
                 return event
-        return Event({}, order)
+        return None
 
-    def _event(
-        self, action: str, args: list[Term], success: bool | None, team: int, order: int
-    ) -> Event:
-        if success is None:
-            success = self._rng.random() < self._index.planner.library.actions[action].succeeds
-        record = {"action": action, "args": list(map(_shown, args)), "time": self._world.now}
-        record |= {"team": TEAMS[team]} if self._sided else {}
-        record |= {} if success else {"success": False}
-        return Event(
-            record, order, action, tuple(args), self._world.now, team, success=success, order=order
+    def _interruption(self, last: Event) -> Event | None:
+        """Where events only happen to reach a `without … for`, a stray one mostly spoils it."""
+        if self._watcher is None:
+            return None
+        self._watcher.take(seen := self._index.reader.event(last.record, last.index))
+        claims = [share.claim for shares in self._watcher.shares() for share in shares]
+        for claim in claims:
+            if claim.events[-1] is not seen or "tactic" in seen.record:
+                continue
+            for guard in (g for m in claim.bundle.standing for g in m.notes.standing if g.window):
+                barred = self._rng.choice(guard.barred)
+                action, patterns = name_of(barred.atom), args_of(real(barred.atom, claim.events))
+                team = (claim.events[0].team == TEAMS[1]) ^ (not barred.own)
+                event = self._event(action, self._drawn(action, patterns, {}), barred.success, team)
+                if self._rng.random() > STILLNESS and self._harmless(event):
+                    self._tick(self._rng.uniform(*guard.window or ()))
+                    event.time = event.record["time"] = self._now
+                    return event
+        return None
+
+    def _harmless(self, event: Event) -> bool:
+        """Whether it breaks no `next` and no `without` of an occurrence."""
+        trial = self._world.copy()
+        trial.count_in(event)
+        return not any(
+            guard.verdict(o.events, trial) is False
+            and guard.verdict(o.events, self._world) is not False
+            for o in self._going
+            for guard in o.guards
         )
 
-    def _states_around(self, event: Event) -> Iterator[dict[str, Any]]:
+    def _drawn(self, action: str, patterns: Sequence[Term], kinds: dict[Var, int]) -> list[Term]:
+        values, drawn = self._index.values, {}
+        allowed = dict(zip(patterns, values.parameters[action], strict=True))
+        for variable in variables(*patterns):
+            wanted = kinds.get(variable, ANY) & allowed.get(variable, ANY)
+            declared = [
+                value for value, kind in values.kinds.items() if kind & wanted and wanted != ANY
+            ]
+            others = range(1, PEOPLE + 1) if wanted & UNDECLARED or not declared else ()
+            drawn[variable] = self._rng.choice([*declared, *others])
+        return [rename(pattern, drawn) for pattern in patterns]
+
+    def _event(self, action: str, args: list[Term], success: bool | None, team: int) -> Event:
+        if success is None:
+            success = self._rng.random() < self._index.planner.library.actions[action].succeeds
+        record: dict[str, Any] = {"action": action, "args": [*map(_shown, args)], "time": self._now}
+        record |= {"team": TEAMS[team]} if self._teams > 1 else {}
+        record |= {} if success else {"success": False}
+        order = self._world.count
+        event = Event(
+            record, order, action, tuple(args), self._now, team, success=success, order=order
+        )
+        event.parameters = self._index.reader.parameters[action]
+        return event
+
+    def _with_states(self, event: Event) -> Iterator[dict[str, Any]]:
         """The world is made to suit each action, and is seen where an effect is uncertain."""
         world, changes = self._world, self._index.changes(event)
-        for state in changes.requires:
-            known = world.states.get(state.atom)
-            if (known and known.holds != state.holds) or (state.holds and world.rivals(state.atom)):
-                yield {"state": text(state.atom), "value": state.holds, "time": event.time}
+        for atom, holds in changes.requires:
+            known = world.states.get(atom)
+            if (known and known.holds != holds) or (holds and world.rivals(atom)):
+                yield {"state": text(atom), "value": holds, "time": event.time}
         world.start(event)
         yield event.record
         world.finish(event)
         for (atom, holds), probability in changes.effects if event.success else ():
             if probability < 1:
                 value = holds == (self._rng.random() < probability)
-                seen = Event({}, event.index, state=Literal(atom, value))
-                world.observe(seen)
+                world.observe(Event({}, event.index, state=Literal(atom, value)))
                 yield {"state": text(atom), "value": value, "time": event.time}
-
-    def _value(self, kinds: int) -> Term:
-        declared = [value for value, kind in self._index.values.kinds.items() if kind & kinds]
-        others = (
-            [*range(1, PEOPLE + 1)]
-            if kinds & UNDECLARED and (kinds != ANY or len(declared) < PEOPLE)
-            else []
-        )
-        return self._rng.choice([*declared, *others] or [0])
 
     def _judge(self, events: list[Event]) -> Judge:
         return lambda guard: guard.verdict(events, self._world)

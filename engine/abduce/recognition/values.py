@@ -78,7 +78,7 @@ class Values:
             for value in sorted(types.constants, key=repr)
         }
         self._counts = {UNDECLARED: PEOPLE, **Counter(self.kinds.values())}
-        self._sizes = {ANY: max(PEOPLE, len(self.kinds))}
+        self._sizes = {ANY: PEOPLE}
         self.types = {
             name: sum({self.kinds[value] for value in members}) + UNDECLARED * (name in types.open)
             for name, members in types.members.items()

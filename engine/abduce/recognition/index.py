@@ -205,20 +205,25 @@ class Index:
         )
 
     def missing_fields(self, records: Iterable[Record]) -> list[str]:
-        methods = [method for task in self.planner.compiled.tasks for method in task.methods]
-        slots = (slot for method in methods for test in method.conditions for slot in test.slots)
-        read = {s.name for s in slots if isinstance(s, Field) and s.part != "count"} - {UNTIL}
+        """Those that conditions read of actions that occur, and those that arguments come from."""
         present: set[str] = set()
+        read: set[str] = set()
+        occurring: set[str] = set()
         for record in records:
             present.update(record)
-            action = self.reader.declared(record.get("action"))
-            if action and self.uses[action] and record.get("args") is None:
-                read.update(self.reader.fields[action])
-        known = {loosely(str(field)) for field in present}
-        known.update(
-            f for fields in self.reader.parameters.values() for f in fields if "args" in known
-        )
-        return sorted(field for field in read if present and loosely(field) not in known)
+            if (action := self.reader.declared(record.get("action"))) and self.uses[action]:
+                occurring.add(action)
+                (read if record.get("args") is None else present).update(self.reader.fields[action])
+        for task in self.planner.compiled.named.values():
+            calls = (call for method in task.reach for call in method.calls)
+            labels = {name for c in calls if occurring.intersection(c.actions) for name in c.labels}
+            slots = (
+                slot for method in task.reach for test in method.conditions for slot in test.slots
+            )
+            fields = (s for s in slots if isinstance(s, Field) and s.label in labels)
+            read.update(field.name for field in fields if field.part != "count")
+        known = {loosely(str(field)) for field in (*present, UNTIL)}
+        return sorted(field for field in read if loosely(field) not in known)
 
 
 def _index(library: Library, unrecorded: frozenset[str]) -> Index:

@@ -53,6 +53,14 @@ def test_a_late_event_of_the_episode_before_does_not_end_this_one():
     assert [h.episode for h in abduce.loads(ACTIONS + MOVE).scan(mixed)] == [1, 2]
 
 
+@pytest.mark.parametrize(("field", "times"), [("episode", (10, 20, 11)), ("period", (99, 1, 100))])
+def test_a_straggler_does_not_pass_for_a_new_episode(field, times):
+    watcher = watching(MOVE, at(times[0], RUN, **{field: 1}), at(times[1], RUN, **{field: 2}))
+    with pytest.raises(abduce.Error, match=f"{field} 1 is over"):
+        watcher.observe(at(times[2], PASS, **{field: 1}))
+    assert watcher.hypotheses()[0].start == times[1]
+
+
 def test_doing_then_done_is_one_action():
     text = "action kick(P) { succeeds 0.5. effect goal. background 0.01. } utility(goal, 10). "
     watcher = watching(text + "tactic t(A) { k: kick(A). where k.end_time - k.time > 1. }")

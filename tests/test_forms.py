@@ -62,6 +62,41 @@ def test_during_is_overlap_in_either_order(run, matches):
     assert bool(found(text, *events)) == matches
 
 
+def test_a_step_during_another_is_missed_once_that_is_over():
+    text = "action call { seen 0.5. } tactic t(A) { go: run(A). call during go. shot(A). }"
+    watcher = watching(text, at(0, RUN, end_time=5), at(6, SHOT))
+    assert [step.status for step in watcher.hypotheses()[0].steps] == [
+        "observed",
+        "assumed",
+        "observed",
+    ]
+    assert not watcher.predict()
+
+
+def test_the_deadline_of_a_later_step_ends_a_hypothesis():
+    watcher = watching(
+        "tactic t(A) { go: run(A). pass(A, _). shot(A) within 5 s of go. }", at(0, RUN)
+    )
+    assert watcher.hypotheses()
+    watcher.observe({"time": 6})
+    assert not watcher.hypotheses()
+
+
+def test_a_count_chooses_among_plans_and_predictions():
+    text = "tactic t(A) { runs: repeat 1..3 run(A). shot(A). where runs.count >= 3. }"
+    assert abduce.loads(ACTIONS + text).count("t") == 1
+    assert [p.action for p in watching(text, RUN).predict()] == ["run(1)"]
+
+
+def test_without_waits_to_hear_whom_it_is_about():
+    text = "tactic t(B) { run(_). without pass(B, _). shot(B). }"
+    assert [p.name for p in watching(text, RUN, PASS).predict()] == ["shot"]
+    assert (found(text, RUN, PASS, SHOT), found(text, RUN, PASS, event("shot", 2))) == (
+        [],
+        [("t", "2")],
+    )
+
+
 @pytest.mark.parametrize(
     ("barred", "between", "matches"),
     [

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from abduce.cli.output import figure
 
 if TYPE_CHECKING:
-    from abduce.recognition.hypotheses import Hypothesis
+    from abduce.recognition.hypotheses import Hypothesis, Step
 
 _FIELDS = (
     "tactic",
@@ -30,7 +31,14 @@ CROWDED = ": there were too many rival readings of the events to keep"
 def described(hypothesis: Hypothesis) -> dict[str, Any]:
     fields = {name: getattr(hypothesis, name) for name in (*_FIELDS, "names", "conditions")}
     parts = {"steps": hypothesis.steps, "absences": hypothesis.absences}
-    return fields | {name: [asdict(step) for step in steps] for name, steps in parts.items()}
+    return fields | {name: list(map(_step, steps)) for name, steps in parts.items()}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    """JSON has no NaN, which is how data frames write an unknown value."""
+    items = (step.event or {}).items()
+    event = {k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in items}
+    return asdict(replace(step, event=None)) | {"event": event if step.event else None}
 
 
 def headline(h: Hypothesis, stake: bool) -> str:

@@ -70,11 +70,12 @@ class Cast:
         """Steps before one that was seen must have happened unseen."""
         statuses: dict[Node, str] = {}
         begun: list[Node] = []
+        seen = {entry for entry in (*self.done, *self.doing) if isinstance(entry, Node)}
         for step in reversed(self.steps):
             over = any(self.precedes(step, later) for later in begun)
             if step in self.unseen:
                 statuses[step] = "assumed"
-            elif step in self.done or step in self.doing:
+            elif step in seen:
                 statuses[step] = "doing" if step in self.doing and not over else "observed"
             else:
                 statuses[step] = "assumed" if over else "expected"
@@ -95,6 +96,12 @@ class Cast:
     @property
     def conditions(self) -> list[Reading]:
         return [condition for branch in branches(self.route) for condition in branch.conditions]
+
+    def count(self, label: Term) -> int | None:
+        """Of the actions of the step with that label."""
+        nodes = (part.node if isinstance(part, Branch) else part for part in self.route)
+        node = next((n for n in nodes if isinstance(n, Node) and label in n.labels), None)
+        return None if node is None else sum(step.within(node) for step in self.steps)
 
     @property
     def absences(self) -> list[Branch]:

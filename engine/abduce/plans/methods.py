@@ -55,6 +55,8 @@ class Call:
     deadlines: tuple[Deadline, ...] = ()
     success: bool | None = True  # what its event's must be; None for either
     opponent: bool = False
+    during: Var | None = None
+    passable: bool = False  # It is `during` a step that another follows, so it may be missed.
 
     @property
     def actions(self) -> Collection[str]:
@@ -213,6 +215,7 @@ class _Compiler:
                 )
         order, after = _order(group)
         calls = tuple(self._call(group.steps[n], labels) for n in order)
+        calls = tuple(_passable(call, calls, after) for call in calls)
         conditions = [self._condition(c, labels) for c in group.conditions]
         conditions += [self._overlap(step, labels) for step in group.steps if step.during]
         return Method(
@@ -301,7 +304,10 @@ class _Compiler:
             )
         names = tuple(Var(label, LABEL) for label in _labels_on(step))
         limits = tuple(deadlines)
-        return Call(atom, target, step.span, names, step.next, limits, step.success, step.opponent)
+        during = Var(step.during, LABEL) if step.during else None
+        return Call(
+            atom, target, step.span, names, step.next, limits, step.success, step.opponent, during
+        )
 
     def _task(self, kind: str, step: Step, *methods: Method) -> Task:
         inside = _uses(step)
@@ -388,6 +394,13 @@ def _during(step: Step) -> str | None:
     content = step.content
     optional = isinstance(content, Repeat) and content.optional and _during(content.step)
     return step.during or optional or None
+
+
+def _passable(
+    call: Call, calls: tuple[Call, ...], after: tuple[frozenset[int], ...] | None
+) -> Call:
+    followed = (calls[n] for earlier in after or () for n in earlier) if call.during else ()
+    return replace(call, passable=True) if any(call.during in c.labels for c in followed) else call
 
 
 def _own_label(step: Step) -> str:

@@ -43,7 +43,6 @@ from abduce.terms import (
     variables,
 )
 
-LIKELIEST = 64  # how many completions of a hypothesis count towards its expected utility
 _NO_FIT = -1, False
 
 Observed = frozenset[Literal]
@@ -177,11 +176,13 @@ class Planner:
                 raise
         return Ranking(tuple(plans), len(plans) == len(casts))
 
-    def completions(self, left: tuple[Node, ...], cast: Cast, observed: Observed) -> Ranking[Cast]:
+    def completions(
+        self, left: tuple[Node, ...], cast: Cast, observed: Observed, top: int
+    ) -> Ranking[Cast]:
         """The likeliest ways to carry out the nodes that are left, with at least one more step."""
         budget = Budget()
         routes = self._completions.recall(
-            left, lambda: Unfolded(left, budget.depth, Meter(budget)).routes(top=LIKELIEST)
+            (left, top), lambda: Unfolded(left, budget.depth, Meter(budget)).routes(top=top + 1)
         )
         found = []
         for route in filter(actions, routes):
@@ -190,8 +191,10 @@ class Planner:
             whole = replace(cast, route=route_through([cast.root], chosen), binding=binding)
             roles = [branch.roles for branch in branches(whole.route)]
             if enter(branches(route), binding) and distinct(roles, binding):
-                found += [whole] if self.possible(whole, observed) else []
-        return Ranking(tuple(found), routes.complete)
+                found += [whole] if self.possible(whole, observed, counting=False) else []
+        # A count that no plan within the depth reaches must not leave a hypothesis without any.
+        found = [whole for whole in found if self.possible(whole, observed)] or found
+        return Ranking(tuple(found[:top]), routes.complete and len(found) <= top)
 
     def worth(self, cast: Cast) -> tuple[float, float]:
         """A plan's `eu` and `to_come`, remembered whoever the players are."""
@@ -240,7 +243,7 @@ class Planner:
         atoms += [*self.library.states(), *(utility.atom for utility in program.utilities)]
         return set(subterms(*atoms, *self.library.actions))
 
-    def possible(self, cast: Cast, observed: Observed) -> bool:
+    def possible(self, cast: Cast, observed: Observed, counting: bool = True) -> bool:
         """No condition is false whatever the events, and no step is forbidden."""
         if observed and any(
             (instance(step.atom, cast.binding), False) in observed for step in cast.steps
@@ -250,7 +253,7 @@ class Planner:
         for term, name in (pair for branch in branches(cast.route) for pair in branch.types):
             if not variables(value := substitute(term, cast.binding)) and not fits(value, name):
                 return False
-        if any(verdict is False for _, verdict in self._verdicts(cast, observed)):
+        if any(verdict is False for _, verdict in self._verdicts(cast, observed, counting)):
             return False
         return self.consistent([instance(s.atom, cast.binding) for s in cast.steps], observed)
 
@@ -259,10 +262,19 @@ class Planner:
         spans = (*(test.span for test in unknown), *(b.method.span for b in cast.absences))
         return tuple(span.text for span in spans)
 
-    def _verdicts(self, cast: Cast, observed: Observed) -> Iterator[tuple[Test, Verdict]]:
+    def _verdicts(
+        self, cast: Cast, observed: Observed, counting: bool = True
+    ) -> Iterator[tuple[Test, Verdict]]:
         """With no events, every field is unknown."""
         for test, slots in cast.conditions:
-            values = [None if isinstance(s, Field) else substitute(s, cast.binding) for s in slots]
+            values = [
+                substitute(slot, cast.binding)
+                if not isinstance(slot, Field)
+                else cast.count(slot.label)
+                if counting and slot.part == "count"
+                else None
+                for slot in slots
+            ]
             known = [None if value is None or variables(value) else value for value in values]
             yield test, test.verdict(known, lambda: self.facts(observed))
 

@@ -133,6 +133,8 @@ def _timeline(
                 held += [] if due else [part]
             if due:
                 past.append(act(ahead.pop(ahead.index(part))))
+            elif cast.ordered:
+                break
 
     for position, entry in enumerate(cast.done):
         if isinstance(entry, Node):
@@ -188,15 +190,13 @@ class _Course:
 
     def _reached(self, place: Node | Branch | None) -> int:
         """Where all that must come before a step, or before the end of a branch, has happened."""
+        if self._cast.ordered:
+            return self._happened[-1][1] if place and self._happened else ALWAYS
         if isinstance(place, Node):
             earlier = [w for step, w in self._happened if self._cast.precedes(step, place)]
         else:
-            earlier = [
-                w
-                for step, w in self._happened
-                if place and (self._cast.ordered or step.within(place))
-            ]
-        return self._diagrams.both(*earlier[-1 if self._cast.ordered else 0 :])
+            earlier = [w for step, w in self._happened if place and step.within(place)]
+        return self._diagrams.both(*earlier)
 
     def carry_out(self, act: _Act, when: str) -> None:
         diagrams = self._diagrams

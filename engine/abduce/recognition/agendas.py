@@ -99,7 +99,7 @@ def passed(
             Passing((*parts, (part, skip)), chance * share, missed + skip.missed)
             for parts, chance, missed in ways
             for skip in skips.of(part.call)
-            if (share := skip.empty if empty else skip.probability)
+            if (share := skip.empty if empty and not part.call.passable else skip.probability)
             and missed + skip.missed <= MOST_MISSED
         ]
         if not ways:

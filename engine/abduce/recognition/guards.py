@@ -69,12 +69,14 @@ class InTime(NamedTuple):
     bounds: Bounds
     exact: bool  # False if it counts from a step that was missed
     span: Span
+    field: str = "time"  # of the events that it counts from
 
     def deadline(self, events: Events) -> float:
         deadline = math.inf
         for since, seconds in self.bounds:
-            time = events[since.event].time
-            if time is not None and time + seconds < deadline:
+            event = events[since.event]
+            time = event.time if self.field == "time" else event.field(self.field)
+            if isinstance(time, (float, int)) and time + seconds < deadline:
                 deadline = time + seconds
         return deadline
 

@@ -20,8 +20,7 @@ from abduce.recognition.world import World, team_of
 from abduce.recognition.worth import Played
 from abduce.terms import plain
 
-LIKELIEST = 32  # how many of a hypothesis's matches count towards its expected utility
-NEGLIGIBLE = 1e-3  # and the share of its belief below which one does not
+NEGLIGIBLE = 1e-3  # A match with less of the best one's belief has no part in expected utility.
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +160,8 @@ class Hypothesis:
     def _worth(self) -> tuple[float, float]:
         if not self._told[0].claim.bundle.lane.index.planner.has_utilities:
             return 0.0, 0.0
-        likeliest = sorted(self._played, key=lambda entry: -entry[0])[:LIKELIEST]
+        likeliest = sorted(self._played, key=lambda entry: -entry[0])
+        del likeliest[(likeliest[0][1].most + 1) // 2 :]
         worths = [(b, p.worth()) for b, p in likeliest if b >= NEGLIGIBLE * likeliest[0][0]]
         whole = math.fsum(belief for belief, _ in worths) or 1.0
         eu, to_come = (math.fsum(b * worth[n] for b, worth in worths) / whole for n in (0, 1))
@@ -181,7 +181,7 @@ class Hypothesis:
 
     def _matches(self, telling: Telling) -> Iterator[tuple[float, Played]]:
         belief, finished, claim, story, verdicts = telling
-        doing = any(event.status == "doing" for event in claim.events)
+        doing = claim.events[-1].status == "doing"
         standing = dict(zip(story.standing, verdicts, strict=True))
         weights = [
             (m, m.weight * (m.residual.going_on or 1.0))

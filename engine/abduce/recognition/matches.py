@@ -21,7 +21,18 @@ from abduce.recognition.guards import Absent, Check, Consistent, InTime, Judge
 from abduce.recognition.residuals import Move, Opening, Residual, Unfolding
 from abduce.recognition.timing import Timing
 from abduce.recognition.values import ANY, PEOPLE, Values
-from abduce.terms import Atom, Struct, Term, Var, args_of, instance, signature, substitute, unify
+from abduce.terms import (
+    Atom,
+    Struct,
+    Term,
+    Var,
+    args_of,
+    instance,
+    signature,
+    substitute,
+    unify,
+    variables,
+)
 
 STILLNESS = 0.1  # how often stray events leave a `without … for` true
 # By how much so many different players are likelier in a cast than among stray events.
@@ -216,10 +227,21 @@ class Match:
         """What time and other events must allow, for this move to come next."""
         if not self.unfolding.timed:
             return ()
-        notes = self.notes
-        return tuple(
-            notes.timing.after(move.route, move.step, ordinal, self.binding, notes.flipped)[1]
+        assert move.step
+        timing, binding = self.notes.timing, self.binding
+        guards = timing.after(move.route, move.step, ordinal, binding, self.notes.flipped)[1]
+        # Whom a `without` is about may only be told by the step that it waits for.
+        untold = set(variables(instance(move.step.atom, binding)))
+        told = (
+            guard
+            for guard in guards
+            if isinstance(guard, InTime)
+            or untold.isdisjoint(variables(*(b.atom for b in guard.barred)))
         )
+        skips = self.unfolding.descents.skips
+        later = (n for n in move.after.nodes if n.call.deadlines and move.step.precedes(n))
+        due = [node for node in later if not any(skip.empty for skip in skips.of(node.call))]
+        return *told, *timing.overlaps(move.step, ordinal), *timing.limits(due, ordinal)
 
     def exits(self, ordinal: int) -> list[tuple[tuple[InTime | Absent, ...], float]]:
         """What each of its moves waits on, and its part of the chance of another step."""

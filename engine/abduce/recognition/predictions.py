@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from abduce.plans.casting import branches, enter
+from abduce.plans.verdicts import Verdict
 from abduce.recognition.claims import Share
+from abduce.recognition.events import as_term
 from abduce.recognition.focus import Focus
+from abduce.recognition.guards import Check, Consistent, Guard, Judge
 from abduce.recognition.values import real
 from abduce.recognition.world import World, team_of
 from abduce.terms import Struct, Term, Var, plain, substitute, text, variables
@@ -29,6 +31,7 @@ class Prediction:
 
 def predictions(shares: Iterable[Share], world: World, focus: Focus) -> list[Prediction]:
     expected: dict[tuple[Any, str, tuple[Term | None, ...]], dict[str, float]] = defaultdict(dict)
+    teams: dict[Term | None, Any] = {}  # as the events write them
     for each in shares:
         claim, events = each.claim, each.claim.events
         for match in claim.bundle.going if claim.current and focus.sees(events) else ():
@@ -41,12 +44,16 @@ def predictions(shares: Iterable[Share], world: World, focus: Focus) -> list[Pre
                 assert move.step
                 if any(guard.verdict(events, world) is False for guard in guards):
                     continue
-                binding = dict(match.binding)
-                if enter(branches(move.route), binding):
-                    values = (substitute(pattern, binding) for pattern in move.patterns)
+                unknown = [None] * len(move.patterns)
+                after = match.advanced(
+                    move, unknown, len(events), world.index.values, _foreseen(world)
+                )
+                if not isinstance(after, str):
+                    values = (substitute(pattern, after.binding) for pattern in move.patterns)
                     args = tuple(None if variables(v) else real(v, events) for v in values)
                     team = team_of(events, move.step.opponent != match.notes.flipped, world.teams)
-                    by_tactic = expected[team, move.action, args]
+                    teams[as_term(team)] = team
+                    by_tactic = expected[as_term(team), move.action, args]
                     by_tactic[tactic] = by_tactic.get(tactic, 0.0) + belief * share
     found = []
     for (team, name, args), by_tactic in expected.items():
@@ -56,9 +63,19 @@ def predictions(shares: Iterable[Share], world: World, focus: Focus) -> list[Pre
                 text(Struct(name, shown) if args else name),
                 name,
                 tuple(None if arg is None else plain(arg) for arg in args),
-                team,
+                teams[team],
                 min(1.0, sum(by_tactic.values())),
                 tuple(sorted(by_tactic, key=lambda tactic: -by_tactic[tactic])),
             )
         )
     return sorted(found, key=lambda prediction: -round(prediction.probability, 9))
+
+
+def _foreseen(world: World) -> Judge:
+    """Only a condition on counts alone can be decided before the step is seen."""
+
+    def judge(guard: Guard) -> Verdict:
+        counts = isinstance(guard, Check) and all(isinstance(slot, int) for slot in guard.slots)
+        return guard.verdict((), world) if counts else isinstance(guard, Consistent) or None
+
+    return judge

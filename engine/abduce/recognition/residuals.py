@@ -76,12 +76,16 @@ class Move:
     """A stretch of a plan. It ends with a step that is seen, or with the end of the tactic."""
 
     def __init__(
-        self, route: Route, probability: float, ended: list[Leave], after: Residual
+        self,
+        route: Route,
+        step: Node | None,
+        probability: float,
+        ended: list[Leave],
+        after: Residual,
     ) -> None:
         self.route, self.after = route, after
         self.whole: Route = (*route, *ended)  # with the branches that its last step ends
-        last = route[-1] if route else None
-        self.step = step = last if isinstance(last, Node) else None
+        self.step = step
         self.action = name_of(step.atom) if step else ""
         self.patterns = args_of(step.atom) if step else ()
         self.success = step.call.success if step else None
@@ -124,7 +128,7 @@ class Opening:
                 route += (branch, *passing.route())
                 frames = inner + frames
             ended, left = left_after(frames)
-            made = Move((*route, node), self.chances[number], ended, unfolding.residual(left))
+            made = Move((*route, node), node, self.chances[number], ended, unfolding.residual(left))
             self._moves.setdefault(number, made)
         return self._moves[number]
 
@@ -175,7 +179,7 @@ class Residual:
         skips = self.unfolding.descents.skips
         ways = passed(self.agenda, skips, [Passing()], empty=True) if self.agenda else []
         end = self.unfolding.residual(())
-        return [Move(tuple(way.route()), way.probability, [], end) for way in ways]
+        return [Move(tuple(way.route()), None, way.probability, [], end) for way in ways]
 
     @cached_property
     def going_on(self) -> float:

@@ -116,7 +116,7 @@ def total(told: list[Telling]) -> float:
 
 def at_stake(story: Story, claim: Claim) -> float:
     """No less than the size of the utility that is still to come."""
-    if any(event.status == "doing" for event in claim.events):
+    if claim.events[-1].status == "doing":
         return UNBOUNDED
     return claim.bundle.stakes[story]
 

@@ -5,6 +5,7 @@ All of them go back to a copy of the present as it was, and take the events sinc
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
@@ -12,6 +13,7 @@ from dataclasses import replace
 from abduce.errors import Error
 from abduce.recognition.events import Event, Record, as_term
 from abduce.recognition.present import Present
+from abduce.terms import Term
 
 STRIDE = 32  # events between two copies
 LONGEST = 1024  # events that are kept for the sake of a `doing`, or of lateness
@@ -23,6 +25,8 @@ class Timeline:
         self._count = 0
         self._log: list[Event] = []
         self._copies = [(0, present.copy())]  # each with the number of logged events before it
+        # When recent periods and episodes began and ended. It is never changed in place.
+        self._left: dict[tuple[Term | None, Term | None], tuple[float, float]] = {}
         self._doing = 0  # how many logged events are still being done
 
     def copy(self) -> Timeline:
@@ -53,6 +57,8 @@ class Timeline:
         elif late and (place := self._place(event)) is not None:
             self._rewrite(place, [event, *log[place:]])
         else:
+            if self._left and self.present.is_new(event):
+                self._refuse_straggler(event, late)
             try:
                 self._append(event)
             except BaseException:
@@ -61,10 +67,31 @@ class Timeline:
         if len(self._copies) > 3:
             self._trim()
 
+    def _refuse_straggler(self, event: Event, late: bool) -> None:
+        """It must not pass for the start of an episode, and so end the present one."""
+        present, time = self.present, event.time
+        if event.period not in (None, present.period):
+            _, last = self._left.get((event.period, None), (0, math.inf))
+            what, again = (
+                f"period {event.period}",
+                time is not None and time >= last - self._lateness > 0,
+            )
+        else:
+            first, _ = self._left.get((present.period, event.episode), (math.inf, 0))
+            what, again = f"episode {event.episode}", late and time is not None and time > first
+        if again:
+            hint = "sort the events, or give each episode a name of its own"
+            raise Error(f"it comes too late: {what} is over, and another has begun", hint=hint)
+
     def _append(self, event: Event) -> None:
         if len(self._log) - self._copies[-1][0] >= STRIDE:
             self._copies.append((len(self._log), self.present.copy()))
-        self.present.take(event)
+        present = self.present
+        if present.order and present.world.now is not None and present.is_new(event):
+            times = present.world.began or 0.0, present.world.now
+            left = {(present.period, present.episode): times, (present.period, None): times}
+            self._left = dict(list((self._left | left).items())[-STRIDE:])
+        present.take(event)
         self._log.append(event)
         self._doing += event.status == "doing"
 

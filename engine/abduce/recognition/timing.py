@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
+from abduce.plans.methods import UNTIL
 from abduce.plans.unfolding import Branch, Leave, Node, Route
 from abduce.plans.verdicts import Field
 from abduce.recognition.guards import Absent, Barred, Bounds, Check, InTime, Read, Slot
@@ -74,6 +75,18 @@ class Timing(NamedTuple):
                     extents.update(dict.fromkeys((node, *node.labels), extent))
                 previous = part
         return Timing(extents, previous), guards
+
+    def limits(self, later: list[Node], ordinal: int) -> Iterator[InTime]:
+        """Those of later steps that count from a label. Whatever comes first must keep them too."""
+        return _limits(later, None, self.extents, ordinal) if later else iter(())
+
+    def overlaps(self, step: Node, ordinal: int) -> Iterator[InTime]:
+        """What is `during` a step must start before that is over."""
+        for node in step.upwards():
+            if node.call.during and node not in self.extents:
+                other = self.extents.get(node.names[node.call.during])
+                if other and other.over and other.last:
+                    yield InTime(ordinal, ((other.last, 0.0),), False, node.call.span, UNTIL)
 
     def _barred(self, branch: Branch, binding: Binding, flipped: bool) -> Iterator[Barred]:
         assert branch.method.absence

@@ -32,6 +32,11 @@ class Played(NamedTuple):
     def planner(self) -> Planner:
         return self.claim.bundle.lane.index.planner
 
+    @property
+    def most(self) -> int:
+        """How many plans, or matches, count. Those of a repeat are many, long and much alike."""
+        return max(1, min(6, 60 // len(self.claim.events))) if self.match.unfolding.loops else 64
+
     def seen(self) -> dict[Node, int]:
         """Which of the claim's events each step is."""
         return {m.step: n for n, m in enumerate(self.match.moves()) if m.step}
@@ -64,7 +69,7 @@ class Played(NamedTuple):
         if not self.match.residual.agenda:
             return Ranking((cast,))
         observed = frozenset(k.event.state for k in self.states.values() if k.event.state)
-        return self.planner.completions(self.match.residual.nodes, cast, observed)
+        return self.planner.completions(self.match.residual.nodes, cast, observed, self.most)
 
     def worth(self) -> tuple[float, float]:
         """The expected utility and the part of it still to come, averaged over its plans."""

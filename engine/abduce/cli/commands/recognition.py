@@ -152,7 +152,10 @@ def _take(watcher: Recognizer, record: Record) -> Any:
     if isinstance(focus, dict) and len(record) == 1:
         if not focus.keys() <= {"tactics", "modules", "players"}:
             raise Error("a focus has tactics, modules and players", getattr(record, "span", None))
-        return watcher.focus(**focus)
+        try:
+            return watcher.focus(**focus)
+        except Error as error:
+            raise Error(error.message, getattr(record, "span", None), error.hint) from None
     watcher.observe(record)
     return None if watcher.index.reader.declared(record.get("action")) else record.get("action")
 

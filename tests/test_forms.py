@@ -70,7 +70,15 @@ def test_a_step_during_another_is_missed_once_that_is_over():
         "assumed",
         "observed",
     ]
-    assert not watcher.predict()
+    assert "call" not in [p.name for p in watcher.predict()]
+
+
+@pytest.mark.parametrize("last", ["optional pass(A, _)", "repeat 0.. pass(A, _)"])
+def test_scan_finds_a_tactic_that_could_have_gone_on(last):
+    (only,) = abduce.loads(f"{ACTIONS} tactic t(A) {{ run(A). shot(A). {last}. }}").scan(
+        [RUN, SHOT]
+    )
+    assert only.belief > 0.99
 
 
 def test_the_deadline_of_a_later_step_ends_a_hypothesis():

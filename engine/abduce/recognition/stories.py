@@ -67,7 +67,9 @@ def tellings(
             key = story.tactic, story.flipped, *args
             verdicts = story.verdicts(events, world) if story.standing else ()
             if done and not claim.reported:
-                told = Telling(done * each.done * sure, True, claim, story, verdicts)
+                # In the end, what could have stopped here and has not gone on did stop here.
+                belief = done * each.done + (going * each.going if finished_only else 0.0)
+                told = Telling(min(1.0, belief) * sure, True, claim, story, verdicts)
                 alike.setdefault(key, []).append(told)
             if going and not finished_only:
                 told = Telling(going * each.going * sure, False, claim, story, verdicts)

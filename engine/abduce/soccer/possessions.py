@@ -11,7 +11,7 @@ from itertools import groupby
 from math import dist
 from typing import Any
 
-from abduce.soccer.geometry import WIDTH
+from abduce.soccer.geometry import LENGTH, WIDTH
 
 Event = dict[str, Any]
 
@@ -127,6 +127,7 @@ class Episodes:
         self._period: Any = object()
         self._owner: Any = None
         self._held: list[Event] = []  # from the other team's first touch since the owner's last
+        self._passed: Event = {}  # the owner's last pass in this possession
 
     def add(self, event: Event) -> Iterator[Event]:
         """The events that are now settled."""
@@ -164,7 +165,7 @@ class Episodes:
 
     def _begin(self, owner: Any) -> Iterator[Event]:
         yield from self.finish()
-        self._number, self._owner = self._number + 1, owner
+        self._number, self._owner, self._passed = self._number + 1, owner, {}
 
     def _regained(self) -> list[Event]:
         first = self._held[0]
@@ -172,12 +173,17 @@ class Episodes:
             _infer(first, kind="tackle")
         regain = {"action": "regain", **_who(first)}
         regain |= {"kind": _WON_BY.get(first["action"], "loose"), "inferred": ["action"]}
+        for field, size in ("x", LENGTH), ("y", WIDTH):
+            theirs = self._passed.get(field)
+            regain[f"from_{field}"] = None if theirs is None else round(size - theirs, 2)
         self._held.insert(0, regain)
-        self._number, self._owner = self._number + 1, first["team"]
+        self._number, self._owner, self._passed = self._number + 1, first["team"], {}
         return self.finish()
 
     def _numbered(self, event: Event) -> Event:
         if event["action"] == "duel" and event["kind"] is None:
             _infer(event, kind="take_on" if event["team"] == self._owner else "tackle")
+        if event["action"] == "pass" and event["team"] == self._owner:
+            self._passed = event
         event["episode"] = self._number
         return event

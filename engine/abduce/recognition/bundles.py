@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -19,8 +20,9 @@ from abduce.recognition.descents import CLOSE, FEW, MANY
 from abduce.recognition.guards import Absent, Events, Guard, InTime, Judge
 from abduce.recognition.matches import STILLNESS, Match
 from abduce.recognition.residuals import Opening, Unfolding
+from abduce.recognition.shortcuts import Ask, asker
 from abduce.recognition.values import Someone, filled, someone
-from abduce.terms import Struct, Term
+from abduce.terms import Struct, Term, substitute, subterms
 
 if TYPE_CHECKING:
     from abduce.recognition.index import Lane
@@ -35,7 +37,7 @@ NEXT_EPISODE: Key = ()
 
 
 class Question(NamedTuple):
-    guard: Guard
+    ask: Ask
     answers: dict[Verdict, Question | Bundle | None]
 
 
@@ -154,17 +156,17 @@ class Bundle(Weights):
         """`events` end with the one that the key is made from."""
         found = self.next.get(key, self)
         while type(found) is Question:
-            found = found.answers.get(found.guard.verdict(events, world), self)
+            found = found.answers.get(found.ask(events, world), self)
         if found is not self:
             return found  # type: ignore[return-value]
         asked: dict[Guard, Verdict] = {}
 
         def judge(guard: Guard) -> Verdict:
             if guard not in asked:
-                asked[guard] = guard.verdict(events, world)
+                asked[guard] = asker(guard)(events, world)
             return asked[guard]
 
-        matches, tried, whole = self._advanced(key, judge, None, world.deadline)
+        matches, tried, whole = self.advanced(key, judge, None, world.deadline)
         world.hurried |= tried is not None
         made = self._bundled(matches, _Source(self, key, tuple(asked.values()), tried, whole))
         if tried is None:
@@ -172,11 +174,12 @@ class Bundle(Weights):
             table: Any = self.next
             answer: Any = key
             for guard, verdict in asked.items():
-                table, answer = table.setdefault(answer, Question(guard, {})).answers, verdict
+                question = table.get(answer) or table.setdefault(answer, Question(asker(guard), {}))
+                table, answer = question.answers, verdict
             table[answer] = made
         return made
 
-    def _advanced(
+    def advanced(
         self, key: Key, judge: Judge, most: int | None, deadline: float | None
     ) -> tuple[list[Match], int | None, bool]:
         """The matches; if time ran out, how many were tried; and whether there was room for all."""
@@ -243,6 +246,29 @@ class Bundle(Weights):
             matches = _merged(matches)
         return Bundle(self.lane, matches, source)
 
+    def can_go_on(self, events: Events, world: World) -> bool:
+        for asks in self._exits:
+            for ask in asks:
+                if ask(events, world) is False:
+                    break
+            else:
+                return True
+        return bool(self.open or self.standing)
+
+    @cached_property
+    def needed(self) -> set[Term]:
+        """The values that a later event may have to match. Forgetting the rest saves bundles."""
+        return {
+            value
+            for match in self.going
+            for term in chain(match.residual.live, *match.roles)
+            for value in subterms(substitute(term, match.binding))
+        }
+
+    @cached_property
+    def _exits(self) -> list[list[Ask]]:
+        return [list(map(asker, guards)) for guards, _ in self.waits]
+
     @cached_property
     def intricate(self) -> list[Match]:
         """Those under way of recursive tactics, which are costly, the weightiest first."""
@@ -308,7 +334,7 @@ def _retraced(lane: Lane, path: Iterable[tuple[Key, tuple[Verdict, ...], int | N
     bundle: Bundle | None = lane.start
     for key, verdicts, tried in path:
         assert bundle
-        matches, _, whole = bundle._advanced(key, _replaying(verdicts), tried, None)
+        matches, _, whole = bundle.advanced(key, _replaying(verdicts), tried, None)
         bundle = bundle._bundled(matches, _Source(bundle, key, verdicts, tried, whole))
     assert bundle
     return bundle

@@ -80,13 +80,20 @@ class Pool:
         other.complete, other._sweep_at, other._made = self.complete, self._sweep_at, self._made
         return other
 
-    def take(self, event: Event, sighting: Sighting, evidence: float, world: World) -> None:
-        """Add the claims that end with this event. `evidence` is what it adds whoever did it."""
+    def take(
+        self, event: Event, sighting: Sighting, evidence: float, world: World, begins: bool
+    ) -> None:
+        """Add the claims that end with this event, and unless it `begins` none, only longer ones.
+
+        `evidence` is what it adds whoever did it.
+        """
         action, success, form, leaves = sighting
         ticks, count, team = world.ticks, world.count, event.team
-        own_tick, start, made = ticks.get(team, 0), self.lane.start, []
+        own_tick, made = ticks.get(team, 0), []
         evidence += log(event.confidence)
-        for claim in (Claim((), (), start, start.gain, {}, own_tick, count), *self.going):
+        start = self.lane.start
+        empty = (Claim((), (), start, start.gain, {}, own_tick, count),) if begins else ()
+        for claim in (*empty, *self.going):
             bundle, names, before = claim.bundle, claim.names, claim.events
             if action not in bundle.actions or (world.hurried and before):
                 continue
@@ -109,8 +116,14 @@ class Pool:
                 self.complete = False
             if ordinal == LONGEST or (score < FAINT and _hopeless(score, after)):
                 continue
-            known = {v: someone(ordinal, new.leaf, new.kind) for v, new in leaves if new is not v}
-            known.update(names)
+            known: dict[Any, Someone] = {}
+            if self.lane.recursive or after.needed:
+                for value, new in leaves:
+                    if new is not value:
+                        known[value] = someone(ordinal, new.leaf, new.kind)
+                known.update(names)
+                if not (self.lane.recursive or after.needed.issuperset(known.values())):
+                    known = {v: name for v, name in known.items() if name in after.needed}
             places = (*claim.places, event.order)
             made.append(
                 Claim(events, places, after, score, known, tick + own, count + 1, claim.absorbed)
@@ -228,8 +241,9 @@ class Pool:
 
     def carried(self, world: World) -> Pool | None:
         """What goes on into the next episode."""
-        pool = Pool(self.lane)
-        claims = (*self.going, *self.resting) if self.lane.spans else ()
+        if not self.lane.spans:
+            return None
+        pool, claims = Pool(self.lane), (*self.going, *self.resting)
         for claim in claims:
             if claim.current and (after := claim.bundle.after(NEXT_EPISODE, claim.events, world)):
                 reported = bool(after.now(claim.events, world, 0.0)[1])

@@ -63,13 +63,20 @@ class Event:
         value = self.record.get(name)
         if type(value) is float:
             return value if value == value else None
+        if type(value) is str:
+            return _field(value)
         if name == UNTIL:
             ended = self.field("end_time")
             return self.time if ended is None and self.status != "doing" else ended
         if value is None and loosely(name) in self.parameters:
             return self.args[self.parameters.index(loosely(name))]
         value = lookup(self.record, name) if value is None else value
-        return as_term(float(value) if isinstance(value, str) and DECIMAL(value) else value)
+        return _field(value) if isinstance(value, str) else as_term(value)
+
+
+@lru_cache(4096)
+def _field(written: str) -> Term | None:
+    return as_term(float(written) if DECIMAL(written) else written)
 
 
 @lru_cache(4096)
@@ -94,7 +101,7 @@ def as_term(value: object) -> Term | None:
     if type(value) is int:
         return value
     if isinstance(value, str):
-        return constant(value) if value else None
+        return _constant(value) if value else None
     if value is None or isinstance(value, bool):
         return None if value is None else str(value).lower()
     if not isinstance(value, float) and isinstance(value, (int, Integral)):
@@ -102,10 +109,6 @@ def as_term(value: object) -> Term | None:
     if isinstance(value, (float, Real)):
         return None if math.isnan(value) else number(float(value))
     return str(value)
-
-
-def _argument(value: object) -> Term | None:
-    return _written(value) if isinstance(value, str) else as_term(value)
 
 
 @lru_cache(4096)
@@ -145,7 +148,9 @@ class Reader:
         event = Event(dict(record), index)  # The caller may reuse theirs.
         record = event.record
         for name in _READERS.keys() & record.keys():
-            setattr(event, name, _READERS[name](record, name))
+            value = record[name]
+            plain = _AS_GIVEN.get(name) is type(value) and value - value == 0
+            setattr(event, name, value if plain else _READERS[name](record, name))
         if action := self.declared(record.get("action")):
             event.action, event.args = action, self._args(record, action)
             event.parameters = self.parameters[action]
@@ -157,15 +162,20 @@ class Reader:
     def _args(self, record: Record, name: str) -> tuple[Term | None, ...]:
         action, fields, args = self._actions[name], self.fields[name], record.get("args")
         if not isinstance(args, (list, tuple)):
-            if as_term(args) is not None:
+            if args is not None and as_term(args) is not None:
                 raise Error(f"`args` must be a list, not {args!r:.60}")
-            args = [lookup(record, field) for field in fields]
+            args = [record[f] if f in record else lookup(record, f) for f in fields]
         if len(args) != len(fields):
             raise Error(
                 f"`{name}` takes {plural(len(fields), 'argument')}, not {len(args)}",
                 hint=f"it is declared as `{text(action.head)}`; null is unknown",
             )
-        values = tuple([a if type(a) is int else _argument(a) for a in args])
+        values = tuple(
+            [
+                a if type(a) is int else _written(a) if isinstance(a, str) else as_term(a)
+                for a in args
+            ]
+        )
         for variable, kind, _ in action.types:
             if (value := values[args_of(action.head).index(variable)]) is not None:
                 self._types.check(value, kind)
@@ -227,6 +237,9 @@ def _status(record: Record, field: str) -> str:
     return status
 
 
+_constant = lru_cache(4096)(constant)
+# A value of this type needs no reading, if it is finite.
+_AS_GIVEN: dict[str, Any] = {"period": int, "episode": int, "time": float, "success": bool}
 _parsed = lru_cache(4096)(parse_literal)
 _READERS: dict[str, Callable[[Record, str], object]] = {
     **dict.fromkeys(("team", "period", "episode"), lambda record, field: as_term(record[field])),

@@ -15,11 +15,13 @@ from abduce.logic.rules import Literal
 from abduce.plans.methods import UNTIL, Tactic
 from abduce.plans.planner import Planner
 from abduce.plans.verdicts import Field
-from abduce.recognition.bundles import Bundle
+from abduce.recognition.bundles import Bundle, Key
 from abduce.recognition.descents import Descents
 from abduce.recognition.events import Event, Reader, Record, loosely
+from abduce.recognition.gates import gates
 from abduce.recognition.matches import Match
 from abduce.recognition.residuals import Unfolding, outcome
+from abduce.recognition.shortcuts import Ask
 from abduce.recognition.skips import Skips
 from abduce.recognition.values import Values
 from abduce.terms import (
@@ -138,6 +140,7 @@ class Index:
             if all(test.name == "!=" for test in rule.tests)
         ]
         self.exclusive = {signature(atom) for rule in self._pairs for atom in rule.body}
+        self.gates = lru_cache(4096)(self._gates)
         self.excludes = lru_cache(4096)(self._excludes)
         self._changes = lru_cache(4096)(self._instantiated)
         self._others: dict[frozenset[str], Index] = {}
@@ -162,6 +165,12 @@ class Index:
         for value, kinds in zip(event.args, self.values.parameters[event.action], strict=True):
             chance /= 1 if value is None else self.values.size(kinds)
         return math.log(chance) + sum(math.log(lane.stray) for lane in self.lanes)
+
+    def _gates(self, key: Key, slight: float) -> list[tuple[Lane, Ask]]:
+        uses = self.uses[key[0]]
+        return [
+            (lane, ask) for lane, surprise in uses for ask in gates(lane, key, surprise, slight)
+        ]
 
     def changes(self, event: Event) -> Changes:
         return self._changes(event.action, event.args)

@@ -14,6 +14,7 @@ from abduce.recognition.index import Lane
 from abduce.recognition.inference import unseen
 from abduce.recognition.settings import Setup
 from abduce.recognition.stories import Telling, tellings, total
+from abduce.recognition.values import Sighting
 from abduce.recognition.world import World
 from abduce.terms import Term
 
@@ -89,12 +90,14 @@ class Present:
         stateful = action in index.stateful
         if stateful:
             world.start(event)
-        sighting, used = index.values.sighting(event), []
-        for lane, surprise in index.uses[action]:
-            key = None if lane.two_sided else event.team, lane
-            pool = self.pools.get(key) or self.pools.setdefault(key, Pool(lane))
-            pool.take(event, sighting, surprise, world)
-            used.append(key)
+        used = []
+        if index.uses[action]:
+            sighting = index.values.sighting(event)
+            for lane, surprise, begins in self._lanes(event, sighting):
+                key = None if lane.two_sided else event.team, lane
+                pool = self.pools.get(key) or self.pools.setdefault(key, Pool(lane))
+                pool.take(event, sighting, surprise, world, begins)
+                used.append(key)
         world.count_in(event)
         if self.fit is not None:
             self.fit += index.log_stray(event)
@@ -108,6 +111,10 @@ class Present:
         for key in used:
             if self.pools[key].crowded(self._width):
                 self._sweep(key)
+
+    def _lanes(self, event: Event, sighting: Sighting) -> list[tuple[Lane, float, bool]]:
+        """Each that gets the event, its surprise as a stray, and whether it may begin a claim."""
+        return [(lane, surprise, True) for lane, surprise in self.index.uses[sighting.action]]
 
     def _sweep(self, key: _Key) -> None:
         pool = self.pools[key]

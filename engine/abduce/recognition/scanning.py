@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from abduce.errors import Error
 from abduce.logic.explanations import Ranking
@@ -12,6 +13,7 @@ from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index
 from abduce.recognition.present import Present
 from abduce.recognition.settings import Settings, Setup, set_up
+from abduce.recognition.sieve import Sieve
 from abduce.recognition.timeline import Timeline
 
 
@@ -20,9 +22,8 @@ def scan(
 ) -> Ranking[Hypothesis]:
     if not 0 <= least <= 1:
         raise Error(f"the belief {least} is outside 0..1")
-    present = Present(_suited(index, records, settings))
-    present.keep, present.least = True, least
-    present = _through(present, records)
+    setup = _suited(index, records, settings)
+    present = _straight(Sieve(setup, least), records) or _through(Sieve(setup, least), records)
     present.close()
     found = sorted(present.past, key=lambda h: (h.first_event, -h.belief))
     return Ranking(tuple(h for h in found if h.is_in(focus)), present.exact)
@@ -36,6 +37,20 @@ def log_likelihood(index: Index, records: Sequence[Record], settings: Settings) 
 
 def _suited(index: Index, records: Sequence[Record], settings: Settings) -> Setup:
     return set_up(index, {"unrecorded": index.never_recorded(records), **settings})
+
+
+def _straight(present: Present, records: Sequence[Record]) -> Present | None:
+    """None if it takes a timeline: to put an event right, or to say which one is refused."""
+    read, world = present.index.reader.event, present.world
+    with suppress(Error):
+        for n, record in enumerate(records):
+            event = read(record, n)
+            late = world.now is not None and event.time is not None and event.time < world.now
+            if event.status == "doing" or (late and event.period in (None, present.period)):
+                return None
+            present.take(event)
+        return present
+    return None
 
 
 def _through(present: Present, records: Sequence[Record]) -> Present:

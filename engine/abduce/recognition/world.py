@@ -122,19 +122,22 @@ class World:
             old = self.states.get(atom)
             if not event.success:
                 if old:
-                    self._put(atom, old._replace(doubted=True))
+                    self._put(atom, Known(old.holds, old.event, old.chances, True))
             elif probability == 1 and event.confidence >= SURE:
                 self._set(atom, holds, event)
             elif not old or old.chances or old.holds != holds:
                 old = old or Known(None, event)
-                self._put(atom, old._replace(chances=(*old.chances, event)[-_MOST_CHANCES:]))
+                chances = (*old.chances, event)[-_MOST_CHANCES:]
+                self._put(atom, Known(old.holds, old.event, chances, old.doubted))
 
     def rivals(self, atom: Atom) -> list[Atom]:
         """The states that hold, and that a constraint rules out together with this one."""
-        return [other for other in self.exclusive if self.index.excludes(atom, other)]
+        return [
+            other for other in self.exclusive if other != atom and self.index.excludes(atom, other)
+        ]
 
     def _set(self, atom: Atom, holds: bool, event: Event) -> None:
-        if signature(atom) in self.index.exclusive:
+        if holds != (atom in self.exclusive) and signature(atom) in self.index.exclusive:
             ended = self.rivals(atom) if holds else []
             for other in ended:
                 self._put(other, Known(False, event))

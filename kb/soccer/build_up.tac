@@ -2,18 +2,19 @@
 
 use "actions.tac".
 
-% From A in his own penalty area to the opponents' half, in short passes and without losing it.
+% A starts with a short pass in his own penalty area, the next is short too, and so is the one
+% that takes the ball over the halfway line.
 tactic play_out_from_back(A) {
   prior 0.002.
   overlapping.
   start: pass(A, _).
   where 0.02::(start.x <= 16.5, width(start.y) <= 20.2, length(start) <= 30).
-  repeat 1..6 {
-    link: next pass(_, _) within 10 s.
-    where 0.3::(in_own_half(link.end_x), link.x > 16.5 or on_wing(link.y), length(link) <= 35).
-  }
-  out: next pass(_, _) within 10 s.
-  where 0.002::(not in_own_half(out.end_x), length(out) <= 30, out.time > start.time).
+  link: next pass(_, _) within 8 s.
+  where 0.1::(link.x <= 28, length(link) <= 30).
+  out: pass(_, _) within 20 s.
+  where 0.00002::(
+    in_own_half(out.x), not in_own_half(out.end_x), length(out) <= 30, max(start.x, link.x) < out.x
+  ).
   effect 0.015::goal.
 }
 

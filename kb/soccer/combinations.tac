@@ -9,9 +9,9 @@ tactic one_two(A, B) {
   overlapping.
   give: pass(A, B).
   where 0.9::in_open_play(give).
-  optional run(A).
+  optional run(A) within 4 s.
   back: next pass(B, A) within 4 s of give.
-  where 0.01::(gain(give, back) >= 5, back.receiver = A, give.receiver = B).
+  where 0.01::(gain(give, back) >= 5, back.receiver = A).
   effect 0.02::goal.
 }
 

@@ -3,14 +3,15 @@
 
 use "actions.tac".
 
-% These three are written for a corner from the right, at y = 0, and mirrored for the left.
+% Corners are written for the right, at y = 0, and mirrored for the left.
+define right_corner(Kick) = Kick.kind = corner, Kick.y < 34.
 
 % A aims at the post nearer to him, for a flick or a header across the goal.
 tactic near_post_corner(A) {
   prior 0.002.
   mirror y, end_y about 34.
   kick: attempt pass(A, _).
-  where 0.00002::(kick.kind = corner, kick.y < 34, kick.end_x >= 92, kick.end_y >= 22, kick.end_y < 32).
+  where 0.00002::(right_corner(kick), kick.end_x >= 92, kick.end_y >= 22, kick.end_y < 32).
   effect 0.03::goal.
 }
 
@@ -19,7 +20,7 @@ tactic far_post_corner(A) {
   prior 0.002.
   mirror y, end_y about 34.
   kick: attempt pass(A, _).
-  where 0.00002::(kick.kind = corner, kick.y < 34, kick.end_x >= 92, kick.end_y > 36, kick.end_y <= 50).
+  where 0.00002::(right_corner(kick), kick.end_x >= 92, kick.end_y > 36, kick.end_y <= 50).
   effect 0.03::goal.
 }
 
@@ -29,7 +30,7 @@ tactic short_corner(A, B) {
   prior 0.001.
   mirror y, end_y about 34.
   kick: pass(A, B).
-  where 0.00001::(kick.kind = corner, kick.y < 34, kick.end_y <= 17).
+  where 0.00001::(right_corner(kick), kick.end_y <= 17).
   effect 0.03::goal.
 }
 

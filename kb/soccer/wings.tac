@@ -2,10 +2,12 @@
 
 use "actions.tac".
 
+% Centre-backs who pass across their own third are not switching play.
 define changes_flank(First, Last) =
-  on_flank(First.y), on_flank(Last.end_y), not same_side(First.y, Last.end_y).
+  on_flank(First.y), not same_side(First.y, Last.end_y), on_wing(Last.end_y),
+  not in_own_third(Last.end_x).
 
-% One long pass from A on one flank finds B on the other.
+% One long pass from A on one flank finds B on the far wing.
 tactic switch_of_play(A, B) {
   roles A, B.
   prior 0.01.
@@ -22,7 +24,7 @@ tactic switch_of_play(A, B) {
   inward: pass(A, Link).
   where 0.1::(on_wing(inward.y), not on_flank(inward.end_y), inward.kind = open).
   outward: next pass(Link, B) within 3 s.
-  where 0.002::(on_wing(outward.end_y), changes_flank(inward, outward), not on_flank(outward.y)).
+  where 0.002::(changes_flank(inward, outward), not on_flank(outward.y)).
   effect 0.015::goal.
 }
 
@@ -52,11 +54,13 @@ test "an overhit cross is no switch" {
   expect not switch_of_play.
 }
 
-% The place (X, Y) is beyond a player at (AtX, AtY), and on his outside or his inside.
-define round_outside(X, Y, AtX, AtY) =
-  X >= AtX + 3, on_wing(Y), same_side(Y, AtY), width(Y) >= width(AtY) + 2.
-define round_inside(X, Y, AtX, AtY) =
-  X >= AtX + 3, width(Y) >= 9, same_side(Y, AtY), width(Y) <= width(AtY) - 4.
+% A runner is behind a team-mate at (X, Y) when one event starts, and beyond him when another ends.
+define goes_past(From, To, X, Y) =
+  From.x <= X, To.end_x >= X + 3, in_final_third(To.end_x), abs(To.end_y - Y) <= 15.
+define goes_outside(From, To, X, Y) =
+  goes_past(From, To, X, Y), on_wing(To.end_y), width(To.end_y) >= width(Y) + 2.
+define goes_inside(From, To, X, Y) =
+  goes_past(From, To, X, Y), width(To.end_y) >= 9, width(To.end_y) <= width(Y) - 4.
 
 % The ball comes to a player on the flank, in the opponents' half, from no further up.
 define fed_on_flank(Ball) =
@@ -71,7 +75,7 @@ tactic overlap(A, B) {
   feed: pass(B, A).
   where 0.15::fed_on_flank(feed).
   release: next pass(A, B) within 8 s.
-  where 0.005::(round_outside(release.end_x, release.end_y, release.x, release.y), feed.x <= release.x).
+  where 0.005::goes_outside(feed, release, release.x, release.y).
   effect 0.03::goal.
 }
 
@@ -82,7 +86,7 @@ tactic overlap(A, B) {
   where 0.15::fed_on_flank(feed).
   without pass(A, _).
   dash: run(B) within 4 s.
-  where 0.0002::(dash.x <= feed.end_x, round_outside(dash.end_x, dash.end_y, feed.end_x, feed.end_y)).
+  where 0.0002::goes_outside(dash, dash, feed.end_x, feed.end_y).
   effect 0.03::goal.
 }
 
@@ -115,7 +119,7 @@ tactic underlap(A, B) {
   feed: pass(B, A).
   where 0.1::(on_wing(feed.end_y), fed_on_flank(feed)).
   release: next pass(A, B) within 8 s.
-  where 0.005::(round_inside(release.end_x, release.end_y, release.x, release.y), feed.x <= release.x).
+  where 0.005::goes_inside(feed, release, release.x, release.y).
   effect 0.03::goal.
 }
 
@@ -125,7 +129,7 @@ tactic underlap(A, B) {
   where 0.1::(on_wing(feed.end_y), fed_on_flank(feed)).
   without pass(A, _).
   dash: run(B) within 4 s.
-  where 0.0002::(dash.x <= feed.end_x, round_inside(dash.end_x, dash.end_y, feed.end_x, feed.end_y)).
+  where 0.0002::(goes_inside(dash, dash, feed.end_x, feed.end_y), dash.end_x >= feed.end_x + 8).
   effect 0.03::goal.
 }
 
@@ -174,7 +178,9 @@ tactic early_cross(A) {
   prior 0.002.
   overlapping.
   ball: attempt pass(A, _).
-  where 0.00002::(ball.kind = cross, ball.x <= 85, on_flank(ball.y), in_box(ball.end_x, ball.end_y)).
+  where 0.00002::(
+    ball.kind = cross, ball.x <= 85, on_flank(ball.y), in_box(ball.end_x, ball.end_y)
+  ).
   effect 0.03::goal.
 }
 

@@ -71,5 +71,6 @@ def _finished_odds(pool: Pool) -> float:
         if claim.bundle.standing:
             return math.inf
         if claim.bundle.done:
-            odds += claim.bundle.done * math.exp(min(claim.score, 100))
+            most = sum([story.most for story in claim.bundle.stories if story.done])
+            odds += most * math.exp(min(claim.score, 100))
     return odds

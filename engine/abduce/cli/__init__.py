@@ -26,7 +26,9 @@ def parser(command: str = "") -> ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # What goes to a file or a program is UTF-8 in any locale, like all that is read.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         return _answer(sys.argv[1:] if argv is None else argv)
     except Error as error:

@@ -63,6 +63,19 @@ def test_a_full_disk_gets_a_message():
     assert (done.returncode, done.stderr) == (2, "error: No space left on device\n")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+def test_a_small_file_is_read_in_little_memory():
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))"
+    assert command("explain", GARDEN, "wet", before=cap).returncode == 0
+
+
+@posix
+def test_a_pipe_gets_utf_8_in_any_locale(tmp_path):
+    (kb := tmp_path / "kb.tac").write_text("0.5::'Zoë'. g :- 'Zoë'.", encoding="utf-8")
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "Zoë" in command("show", kb, env=ascii_only, encoding="utf-8").stdout
+
+
 @pytest.mark.parametrize(
     ("problem", "status", "said"), [(MemoryError, 3, "out of memory"), (RecursionError, 2, "deep")]
 )

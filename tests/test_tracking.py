@@ -133,6 +133,16 @@ def test_files_and_data_frames_give_what_the_frames_give_one_by_one(tmp_path):
     assert list(abduce.read_events(polars.DataFrame(cells, COLUMNS, orient="row"))) == events
 
 
+def test_numbers_as_pandas_and_typesetters_write_them(tmp_path):
+    lines = [
+        f"{time},{team},{player and float(player)},{x - 52.5},{y - 34}".replace("-", "−")
+        for time, team, player, x, y in ROWS
+    ]
+    path = tmp_path / "centred.csv"
+    path.write_text("\n".join([",".join(COLUMNS), *lines]), encoding="utf-8")
+    assert [str(player) for _, player, _ in passes(abduce.read_events(path))] == list("7975")
+
+
 def test_a_table_as_a_spreadsheet_saves_it(tmp_path):
     lines = [
         f'0:{t:04.1f};"{team.upper()}";{n};{x};{y}'.replace(".", ",") for t, team, n, x, y in ROWS

@@ -15,6 +15,7 @@ from abduce.errors import Error, Source, Span
 LARGEST = 1 << 30  # bytes, after decompression
 SWELLING = 200  # times that a large file may grow in decompression; real ones stay under 100
 HEAD = 1 << 16  # characters that tell a format
+_PART = 1 << 20  # characters
 
 _package = Path(__file__).parent
 DATA = _package / "_data" if (_package / "_data").is_dir() else _package.parent.parent
@@ -62,14 +63,17 @@ def _opened(path: Path, cited_at: Span | None) -> Iterator[io.BufferedIOBase]:
 def read_stream(
     stream: IO[bytes] | io.BufferedIOBase, name: str, cited_at: Span | None = None
 ) -> Source:
+    parts: list[str] = []
     try:
         with io.TextIOWrapper(stream, encoding="utf-8-sig") as file:  # type: ignore[type-var]
-            text = file.read(LARGEST + 1)
+            while part := file.read(_PART):  # One large read would reserve all that it asks for.
+                if len(parts) * _PART + len(part) > LARGEST:
+                    message = f"{name} holds more than {LARGEST:,} characters"
+                    raise Error(message, cited_at, "split the file")
+                parts.append(part)
     except UnicodeDecodeError:
         raise Error(f"{name} is not UTF-8 text", cited_at, "save it again as UTF-8") from None
-    if len(text) > LARGEST:
-        raise Error(f"{name} holds more than {LARGEST:,} characters", cited_at, "split the file")
-    return Source(name, text)
+    return Source(name, "".join(parts))
 
 
 @contextmanager

@@ -139,12 +139,17 @@ class Positions:
     def _value(self, cell: Any) -> Any:
         return value_of(cell, self._decimal_comma) if isinstance(cell, str) else cell
 
+    def _label(self, cell: Any) -> Any:
+        """pandas writes player 7 as 7.0, because the ball's cell in that column is empty."""
+        value = self._value(cell)
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
     def _period(self, cell: Any) -> int:
-        period = self._value(cell)
+        period = self._label(cell)
         return self._periods.setdefault(1 if period is None else period, len(self._periods))
 
     def _person(self, cells: tuple[Any, ...]) -> int:
-        team, player, *names = map(self._value, cells)
+        team, player, *names = map(self._label, cells)
         if team is None or str(team).lower() == "ball":
             return _BALL if "ball" in (str(team).lower(), str(player).lower()) else _NOBODY
         if player is None or str(team).lower() in _OFFICIALS:

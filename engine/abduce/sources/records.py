@@ -33,7 +33,7 @@ def value_of(cell: str, decimal_comma: bool = False) -> Any:
         return text.lower() == "true"
     if text in UNKNOWN:
         return None
-    number = text.replace(",", ".") if decimal_comma else text
+    number = (text.replace(",", ".") if decimal_comma else text).replace("−", "-")
     return float(number) if DECIMAL(number) else constant(text)
 
 

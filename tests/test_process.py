@@ -39,6 +39,12 @@ def test_a_small_query_imports_nothing_heavy():
 
 
 @posix
+def test_ctrl_c_is_quiet_during_the_first_imports():
+    done = command("explain", GARDEN, "wet", before=ctrl_c_at("import", "abduce.errors"))
+    assert (done.returncode, done.stdout, done.stderr) == (-signal.SIGINT, "", "")
+
+
+@posix
 def test_ctrl_c_while_writing_keeps_the_old_file(tmp_path):
     (target := tmp_path / "old.tacc").write_text("old")
     done = command("compile", GARDEN, "-o", target, before=ctrl_c_at("os.rename", "old.tacc"))

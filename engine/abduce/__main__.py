@@ -12,6 +12,7 @@ def run() -> None:
         # must clean up says so with `files.unwinding`.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(100_000)  # A query makes millions of objects, and hardly any cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # More would only spin as NumPy starts.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115, PTH123

@@ -39,7 +39,8 @@ METER = """
 import os, sys
 files = [(0, "replies", os.O_RDONLY), (1, os.devnull, os.O_WRONLY), (2, os.devnull, os.O_WRONLY)]
 opens = [(os.POSIX_SPAWN_OPEN, *file, 0) for file in files]
-_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=opens), 0)
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=opens)
+_, status, used = os.wait4(child, 0)
 print(os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
@@ -149,8 +150,8 @@ def chat(_):
 # The command, what writes its input, the small and the large size, and the same job in Python.
 JOBS = [
     ("explain in.tac goal", rules, 10, 2000, lambda _: kb().explain("goal", top=10)),
-    ("probability in.tac goal", stages, 2, 20, lambda _: kb().probability("goal")),
-    ("importance in.tac goal", stages, 2, 20, lambda _: kb().importance("goal")),
+    ("probability in.tac goal", stages, 2, 5, lambda _: kb().probability("goal")),
+    ("importance in.tac goal", stages, 2, 5, lambda _: kb().importance("goal")),
     ("next-check in.tac goal", stages, 2, 5, lambda _: kb().checks("goal")),
     ("compile in.tac", rules, 10, 2000, lambda _: knowledge_base.compile("in.tac", "in.tacc")),
     ("show in.tac --primes", rules, 10, 2000, lambda _: kb().clauses(primes=True)),
@@ -171,16 +172,16 @@ JOBS = [
     ("import in.hddl", methods, 3, 200, lambda _: abduce.import_hddl("in.hddl")),
     ("events in.jsonl", passes, 10, 10_000, lambda _: events()),
     ("events in.csv", frames, 100, 4000, lambda _: events("in.csv")),
-    ("recognize soccer in.jsonl --predict", passes, 10, 300, recognize),
-    ("scan soccer in.jsonl", passes, 10, 500, lambda _: season.scan("soccer", "in.jsonl")),
+    ("recognize soccer in.jsonl --predict", passes, 10, 200, recognize),
+    ("scan soccer in.jsonl", passes, 10, 200, lambda _: season.scan("soccer", "in.jsonl")),
     (
         "report soccer in.jsonl",
-        *(passes, 10, 500),
+        *(passes, 10, 200),
         lambda _: season.scan("soccer", "in.jsonl").save("report.html"),
     ),
     (
         "why-not soccer one_two in.jsonl",
-        *(passes, 10, 300),
+        *(passes, 10, 200),
         lambda _: authoring.near_misses(abduce.load("soccer"), "one_two", events()),
     ),
     (
@@ -188,7 +189,7 @@ JOBS = [
         *(episodes, 2, 100),
         lambda size: list(sample(abduce.load(SHOP).index, size, 20, 0)),
     ),
-    ("fit {shop} in.jsonl", episodes, 5, 10, lambda _: learning.fit(abduce.load(SHOP), events())),
+    ("fit {shop} in.jsonl", episodes, 5, 40, lambda _: learning.fit(abduce.load(SHOP), events())),
     (
         "score {shop} in.jsonl",
         *(episodes, 2, 50),
@@ -199,7 +200,7 @@ JOBS = [
         *(intentions, 2, 10),
         lambda _: decide.solve(decide.load_model("in.tac"), "qmdp"),
     ),
-    ("simulate dialog --method qmdp --runs {size}", runs, 10, 500, simulate),
+    ("simulate dialog --method qmdp --runs {size}", runs, 10, 100, simulate),
     ("chat dialog --method qmdp", turns, 3, 500, chat),
 ]
 
@@ -248,7 +249,14 @@ def main():
     write("replies", [])
     for title, *args in (
         ("python -c 'import clingo, lark'", "-c", "import clingo, lark"),
-        ("abduce explain garden.tac wet", "-m", "abduce", "explain", f"{EXAMPLES}/garden.tac", "wet"),
+        (
+            "abduce explain garden.tac wet",
+            "-m",
+            "abduce",
+            "explain",
+            f"{EXAMPLES}/garden.tac",
+            "wet",
+        ),
     ):
         print(f"`{title}`, the best of five: {min(process(*args)[0] for _ in range(5)):.3f} s")
     print("\n| Job | Input | Command, s | Python, s | Growth | Command's peak, MB |")

@@ -28,12 +28,12 @@ def tidy(text: str) -> str:
 
 @lru_cache(1 << 14)
 def value_of(cell: str, decimal_comma: bool = False) -> Any:
-    text = tidy(cell)
+    text = tidy(cell).replace("−", "-")
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if text in UNKNOWN:
         return None
-    number = (text.replace(",", ".") if decimal_comma else text).replace("−", "-")
+    number = text.replace(",", ".") if decimal_comma else text
     return float(number) if DECIMAL(number) else constant(text)
 
 

@@ -3,8 +3,6 @@
 from itertools import combinations, groupby, pairwise
 from math import prod
 
-from abduce.recognition.sampling import sample
-
 
 def every_match(tactics, events, seen, background):
     """A tactic is its prior and its plans; a plan is a list of actions, each with its variables."""
@@ -40,7 +38,7 @@ def weight(found, free):
 def calibration_error(kb, episodes, length, least=0.0):
     """Expected, in ten bins, over the five likeliest hypotheses after each sampled event."""
     outcomes, watcher = [], kb.recognizer()
-    for record in sample(kb.index, episodes, length, seed=1):
+    for record in kb.sample(episodes, length, seed=1):
         watcher.observe(record)
         for h in watcher.hypotheses(top=5) if "action" in record else ():
             labels = [s.event for s in h.steps if s.event and s.event.get("tactic") == h.tactic]

@@ -12,7 +12,6 @@ import pytest
 
 import abduce
 from abduce.recognition import index, recogniser
-from abduce.recognition.sampling import sample
 from test_forms import PASS, RUN, SHOT, at
 from test_recognition import ACTIONS, event, watching
 
@@ -119,7 +118,7 @@ def test_an_action_that_is_never_recorded_is_not_assumed():
     once = [event("a", 1), event("c", 1)]
     many = [record | {"episode": n} for n in range(40) for record in once]
     assert kb.scan(once) and not kb.scan(once, unrecorded=["b"])
-    assert not kb.scan(many) and kb.index.never_recorded(many) == {"b"}
+    assert not kb.scan(many) and kb.unrecorded(many) == ["b"]
 
 
 def test_predictions_share_the_belief_among_next_steps():
@@ -166,7 +165,7 @@ def test_focus_selects_without_changing_beliefs():
 
 def test_copies_pickles_and_threads_answer_as_the_original_does():
     kb = abduce.load("home")
-    events = list(sample(kb.index, 1, 240, seed=1))
+    events = list(kb.sample(1, 240, seed=1))
     wanted = told(fed(abduce.load("home").recognizer(), events))
     half = fed(kb.recognizer(), events[:200])
     before = told(half)
@@ -189,7 +188,7 @@ def test_a_budget_gives_fewer_hypotheses_and_says_so(budget):
 
 def test_memory_stays_flat_and_forgetting_changes_no_answer(monkeypatch):
     text = ACTIONS + "tactic t(A) { run(A). shot(A). } tactic u(A, B) { pass(A, B). pass(B, _). }"
-    events = list(sample(abduce.loads(text).index, 1, 2400, seed=2))
+    events = list(abduce.loads(text).sample(1, 2400, seed=2))
     wanted = fed(abduce.loads(text).recognizer(width=8), events).predict()
     monkeypatch.setattr(index, "MOST_REMEMBERED", 5)
     monkeypatch.setattr(recogniser, "MOST_SETTLED", 10)
@@ -225,3 +224,16 @@ def test_follow_answers_each_line_before_the_next_comes():
 def test_the_home_agent_spots_the_stove(capsys):
     runpy.run_path(str(Path(__file__).parent.parent / "examples" / "home_agent.py"))
     assert capsys.readouterr().out.startswith("Minute 16: stove_left_on")
+
+
+def test_a_hypothesis_draws_itself_if_its_events_have_places():
+    kb = abduce.load("soccer")
+    found = kb.scan(abduce.read_events(Path(__file__).parent.parent / "examples" / "attack.csv"))
+    assert found[0]._repr_svg_().startswith("<svg")
+    assert watching(MOVE, RUN).hypotheses()[0]._repr_svg_() is None
+    assert pickle.loads(pickle.dumps(kb)).tactics == kb.tactics
+
+
+def test_scan_refuses_events_in_another_vocabulary():
+    with pytest.raises(abduce.Error, match="has an action that the knowledge base declares"):
+        abduce.load("home").scan([RUN])

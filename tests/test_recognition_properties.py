@@ -9,7 +9,6 @@ import pytest
 import abduce
 from abduce.recognition import bundles, claims, rivals
 from abduce.recognition.rivals import share
-from abduce.recognition.sampling import sample
 from exhaustive import calibration_error, every_match, weight
 from theories import subsets
 
@@ -179,7 +178,7 @@ def test_the_top_few_are_the_start_of_the_whole_ranking(rank):
         text += f" tactic u(A, B, C) {{ {random_steps(rng, 1, ['part'])} }}"
         kb = abduce.loads(text)
         watcher = kb.recognizer()
-        for record in sample(kb.index, 1, 10, seed=1):
+        for record in kb.sample(1, 10, seed=1):
             watcher.observe(record)
             values = [
                 [round(getattr(h, rank), 8) for h in watcher.hypotheses(top, rank)][:size]

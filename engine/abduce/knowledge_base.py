@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -90,6 +90,10 @@ class KnowledgeBase:
         if library.definitions:
             _ = self.planner  # Mistakes in tactics should show when the file is loaded.
 
+    def __getstate__(self) -> dict[str, object]:
+        """Compiled tactics hold functions, and are made again when they are needed."""
+        return {"library": self.library, "reasoner": self.reasoner}
+
     @cached_property
     def planner(self) -> Planner:
         from abduce.plans.planner import Planner
@@ -101,7 +105,7 @@ class KnowledgeBase:
         from abduce.recognition.index import Index
 
         self.reasoner.check(frozenset(), Meter(_DEFAULT))
-        return Index(self.planner)
+        return Index(self.planner, picture=_picture)
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -242,7 +246,22 @@ class KnowledgeBase:
         self, events: Iterable[Record], *, min_belief: float = 0.5, **settings: Unpack[Settings]
     ) -> Ranking[Hypothesis]:
         """Each finished occurrence of a tactic, once, in the order in which they began."""
-        return self.recognizer(**settings).scan(events, min_belief)
+        from abduce.sources import check_events
+
+        records = list(events)
+        if all(isinstance(record, Mapping) for record in records):  # The recogniser names others.
+            check_events(self.actions, records, "the stream")
+        return self.recognizer(**settings).scan(records, min_belief)
+
+    def sample(self, episodes: int = 10, length: int = 20, *, seed: int = 0) -> Iterator[Record]:
+        """Noisy events from the model that beliefs come from. True steps carry labels."""
+        from abduce.recognition.sampling import sample
+
+        return sample(self.index, episodes, length, seed)
+
+    def unrecorded(self, events: Iterable[Record]) -> list[str]:
+        """The actions that the source of these events never records. None of them is assumed."""
+        return sorted(self.index.never_recorded(events))
 
     def missing_fields(self, events: Iterable[Record]) -> list[str]:
         """The fields that tactics read but none of these events has. All would be unknown."""
@@ -342,6 +361,12 @@ class KnowledgeBase:
         seen = [a for a, holds in evidence if holds and name_of(a) in self.library.actions]
         rest = self._observed(e for e in evidence if e.atom not in seen or not e.holds)
         return self._actions(seen), rest
+
+
+def _picture(hypothesis: Hypothesis) -> str | None:
+    from abduce.soccer.pitch import picture
+
+    return picture(hypothesis)
 
 
 def _parsed(atoms: Atoms, what: str) -> list[Literal]:

@@ -11,7 +11,6 @@ from random import Random
 from statistics import mean, quantiles
 
 import abduce
-from abduce.recognition.sampling import sample
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from exhaustive import calibration_error
@@ -43,7 +42,7 @@ def nested():
 
 
 def actions(text, episodes, length):
-    return [r for r in sample(abduce.loads(text).index, episodes, length, 1) if "action" in r]
+    return [r for r in abduce.loads(text).sample(episodes, length, seed=1) if "action" in r]
 
 
 def timed(name, text, events, rank="belief"):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from abduce.logic.explanations import Ranking
 from abduce.plans.casting import Cast, arguments
@@ -37,8 +37,6 @@ class Hypothesis:
 
     It is a snapshot: later events do not change it. Its plans are worked out when first asked for.
     """
-
-    pictures: ClassVar[Callable[[Hypothesis], str | None] | None] = None
 
     def __init__(self, told: list[Telling], world: World, context: Mapping[str, Any]) -> None:
         self._told, self._context = told, context
@@ -197,7 +195,8 @@ class Hypothesis:
         return {k: v for k, v in vars(self).items() if k not in ("_played", "_best", "_plan")}
 
     def _repr_svg_(self) -> str | None:
-        return Hypothesis.pictures and Hypothesis.pictures(self)
+        picture = self._told[0].claim.bundle.lane.index.picture
+        return picture(self) if picture else None
 
     def __repr__(self) -> str:
         state = "finished" if self.complete else "under way"

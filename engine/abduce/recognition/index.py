@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from abduce.language.syntax import Action, Effect, Library
 from abduce.logic.reasoner import Reasoner
@@ -41,6 +41,8 @@ MOST_REMEMBERED = 30_000  # matches and verdicts in one lane's automaton, before
 _PREPARED = 12  # residuals of each simple tactic that are worked out beforehand
 LEAST_STRAY = 0.01  # the share of free events that are stray, however the priors add up
 NEVER_BY_CHANCE = 1e-3  # An action is unrecorded if its absence is less likely than this.
+
+Picture: TypeAlias = Callable[[Any], str | None] | None  # draws a hypothesis, for notebooks
 
 
 class Changes(NamedTuple):
@@ -107,8 +109,10 @@ def _prepare(unfolding: Unfolding) -> None:
 
 
 class Index:
-    def __init__(self, planner: Planner, unrecorded: frozenset[str] = frozenset()) -> None:
-        self.planner, self.unrecorded = planner, unrecorded
+    def __init__(
+        self, planner: Planner, unrecorded: frozenset[str] = frozenset(), picture: Picture = None
+    ) -> None:
+        self.planner, self.unrecorded, self.picture = planner, unrecorded, picture
         library, compiled = planner.library, planner.compiled
         actions = library.actions
         self.reader, self.values = Reader(actions, compiled.types), Values(compiled)
@@ -146,7 +150,7 @@ class Index:
         self._others: dict[frozenset[str], Index] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _index, (self.planner.library, self.unrecorded)
+        return _index, (self.planner.library, self.unrecorded, self.picture)
 
     def lacking(self, unrecorded: frozenset[str]) -> Index:
         """The index for a source that never records these actions."""
@@ -154,8 +158,8 @@ class Index:
             return self
         if unrecorded not in self._others:
             self._others = dict(list(self._others.items())[-7:])
-            self._others[unrecorded] = Index(self.planner, unrecorded)
-        return self._others.get(unrecorded) or Index(self.planner, unrecorded)
+            self._others[unrecorded] = Index(self.planner, unrecorded, self.picture)
+        return self._others.get(unrecorded) or Index(self.planner, unrecorded, self.picture)
 
     def log_stray(self, event: Event) -> float:
         """The log probability that no tactic starts, and that the stray event is this one."""
@@ -235,5 +239,5 @@ class Index:
         return sorted(field for field in read if loosely(field) not in known)
 
 
-def _index(library: Library, unrecorded: frozenset[str]) -> Index:
-    return Index(Planner(library, Reasoner(library.program)), unrecorded)
+def _index(library: Library, unrecorded: frozenset[str], picture: Picture) -> Index:
+    return Index(Planner(library, Reasoner(library.program)), unrecorded, picture)

@@ -30,6 +30,7 @@ from abduce.recognition.world import World
 from abduce.terms import Term, Var, args_of, name_of, plain, rename, substitute, text, variables
 
 TRIES = 20  # to draw something that breaks no condition
+LONGEST_WAIT = 200  # events
 TEAMS = ("us", "them")
 
 
@@ -82,9 +83,15 @@ class _Episode:
                 continue
             for occurrence in self._going:
                 occurrence.due -= occurrence.actor == event.team and event not in occurrence.events
+            self._going = list(filter(self._matters, self._going))
             records += self._with_states(event)
             self._world.count_in(event)
         return records
+
+    def _matters(self, occurrence: _Occurrence) -> bool:
+        """One that waits very long is given up, as a recogniser gives it up."""
+        waited = self._world.count - occurrence.events[-1].order
+        return waited < LONGEST_WAIT and occurrence.due < LONGEST_WAIT
 
     def _next(self) -> Event | None:
         team = self._rng.randrange(self._teams)

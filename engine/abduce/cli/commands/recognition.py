@@ -56,10 +56,8 @@ def declare(commands: Commands) -> None:
 
 def sample(options: Namespace) -> int:
     """Draw noisy, labelled events from a knowledge base's own model, as JSON Lines."""
-    from abduce.recognition import sampling
-
     kb = load_tactics(options.kb)
-    for record in sampling.sample(kb.index, options.episodes, options.length, options.seed):
+    for record in kb.sample(options.episodes, options.length, seed=options.seed):
         emit(record)
     return ANSWERED
 
@@ -85,7 +83,7 @@ def recognize(options: Namespace) -> int:
 def _watcher(kb: KnowledgeBase, options: Namespace, records: list[Record]) -> Recognizer:
     given = {name: getattr(options, name) for name in ("seconds", "width", "lateness")}
     settings: Settings = {k: v for k, v in given.items() if v is not None}  # type: ignore[assignment]
-    settings["unrecorded"] = [*options.unrecorded, *kb.index.never_recorded(records)]
+    settings["unrecorded"] = [*options.unrecorded, *kb.unrecorded(records)]
     watcher = kb.recognizer(**settings)
     watcher.focus(tactics=options.tactic, modules=options.module, players=options.player)
     return watcher

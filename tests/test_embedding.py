@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import abduce
-from abduce.recognition import index, recogniser
+from abduce.recognition import index, present, recogniser
 from test_forms import PASS, RUN, SHOT, at
 from test_recognition import ACTIONS, event, watching
 
@@ -60,17 +60,19 @@ def test_a_straggler_does_not_pass_for_a_new_episode(field, times):
     assert watcher.hypotheses()[0].start == times[1]
 
 
-def test_doing_then_done_is_one_action():
+@pytest.mark.parametrize("between", [5, 200])
+def test_doing_then_done_is_one_action(between):
     text = "action kick(P) { succeeds 0.5. effect goal. background 0.01. } utility(goal, 10). "
     watcher = watching(text + "tactic t(A) { k: kick(A). where k.end_time - k.time > 1. }")
     watcher.observe(event("kick", 1, time=1, status="doing"))
     assert [(h.complete, h.eu) for h in watcher.hypotheses()] == [(False, 5)]
-    fed(watcher, [at(1 + n / 100, RUN) for n in range(200)])
+    fed(watcher, [at(1 + n / 100, RUN) for n in range(between)])
+    watcher.observe(event("kick", 1, time=3.5, status="doing"))
     failed = watcher.copy()
     watcher.observe(event("kick", 1, time=4))
-    assert [(h.complete, h.eu, h.start, h.conditions) for h in watcher.hypotheses()] == [
-        (True, 10, 1, ())
-    ]
+    (done,) = watcher.hypotheses()
+    assert (done.complete, done.eu, done.start, done.steps[0].event["end_time"]) == (True, 10, 1, 4)
+    assert bool(done.conditions) == (between > 32)
     failed.observe(event("kick", None, time=4, success=False))
     assert not failed.hypotheses()
 
@@ -237,3 +239,37 @@ def test_a_hypothesis_draws_itself_if_its_events_have_places():
 def test_scan_refuses_events_in_another_vocabulary():
     with pytest.raises(abduce.Error, match="has an action that the knowledge base declares"):
         abduce.load("home").scan([RUN])
+
+
+def test_a_doing_is_over_once_a_later_step_is_done():
+    watcher = watching(MOVE, RUN | {"status": "doing"}, PASS, event("shot", 2))
+    assert watcher.hypotheses()[0].complete
+
+
+def test_a_players_own_utility_is_not_given_to_another():
+    kb = abduce.loads(ACTIONS + "tactic t(A) { shot(A). effect goal(A). } utility(goal(7), 9).")
+    assert [h.eu for h in kb.scan([event("shot", n) for n in (1, 7, 2)])] == [0, 9, 0]
+
+
+def test_whoever_holds_the_ball_is_expected_to_play_it():
+    kb = abduce.loads("""
+        action give(P, Q) { requires has(P). effect has(Q). background 0.01. }
+        action score(P) { requires has(P). effect goal. }
+        :- has(P), has(Q), P != Q.  utility(goal, 10).
+        tactic t { give(_, _). score(_). }
+    """)
+    (best,) = fed(kb.recognizer(), [event("give", 1, 2)]).hypotheses()
+    assert (best.steps[1].action, best.eu) == ("score(2)", 10)
+
+
+def test_teams_not_heard_of_for_long_are_forgotten(monkeypatch):
+    monkeypatch.setattr(present, "MOST_TEAMS", 10)
+    found = watching(MOVE, *(RUN | {"team": n} for n in range(128))).hypotheses()
+    assert (sorted(h.team for h in found), found.complete) == (list(range(118, 128)), False)
+
+
+def test_the_stove_is_not_forgotten_however_busy_the_cook_was():
+    busy = [event("move", "ann", time=n) for n in range(1, 300)]
+    leaving = [event("enter", "ann", "hall", time=300), {"time": 901}]
+    found = abduce.load("home").scan([event("turn_on", "ann", "stove", time=0), *busy, *leaving])
+    assert [h.tactic for h in found] == ["stove_left_on"]

@@ -96,6 +96,19 @@ def test_a_count_chooses_among_plans_and_predictions():
     assert [p.action for p in watching(text, RUN).predict()] == ["run(1)"]
 
 
+@pytest.mark.parametrize("last", ["shot(A).", ""])
+def test_a_without_that_an_unknown_may_have_broken_is_assumed(last):
+    kb = abduce.loads(f"{ACTIONS} tactic t(A) {{ run(A). without pass(A, _). {last} }}")
+    (clear,), (unsure,) = (kb.scan([RUN, event("pass", who, 2), SHOT]) for who in (3, None))
+    assert (clear.conditions, unsure.conditions) == ((), ("without pass(A, _).",))
+    assert unsure.belief < clear.belief
+
+
+def test_a_division_by_zero_is_unknown():
+    text = "tactic t(A) { a: run(A). b: shot(A). where 10 / (b.time - a.time) > 3. }"
+    assert watching(text, at(1, RUN), at(1, SHOT)).hypotheses()[0].conditions
+
+
 def test_without_waits_to_hear_whom_it_is_about():
     text = "tactic t(B) { run(_). without pass(B, _). shot(B). }"
     assert [p.name for p in watching(text, RUN, PASS).predict()] == ["shot"]
@@ -122,7 +135,8 @@ def test_without_waits_to_hear_whom_it_is_about():
 )
 def test_without(barred, between, matches):
     text = f"tactic t(A) {{ go: run(A). without {barred} shot(A). }}"
-    assert bool(found(text, RUN | {"x": 5}, between, SHOT)) == matches
+    events = [{"team": "us"} | record for record in (RUN | {"x": 5}, between, SHOT)]
+    assert bool(found(text, *events)) == matches
 
 
 def test_without_for_finishes_when_the_time_is_up():
@@ -172,6 +186,7 @@ def test_an_opponents_step_is_by_the_other_team():
     events = [PASS | {"team": "x"}, event("run", 5, team="y"), SHOT | {"team": "x"}]
     assert [(h.team, h.args) for h in kb.scan(events)] == [("y", ("5",))]
     assert not kb.scan([record | {"team": "x"} for record in events])
+    assert not kb.scan([events[0], event("run", 5), events[2]])
 
 
 @pytest.mark.parametrize(("episodes", "count"), [((1, 2, 2), 1), ((1, 1, 2), 1), ((1, 2, 3), 0)])

@@ -29,9 +29,19 @@ tactic cold_meal(Person) {
 tactic stove_left_on(Person) {
   prior 0.003.
   overlapping.
+  weight 10.
   turn_on(Person, stove).
   without turn_off(_, stove).
   enter(Person, Room).
+  where Room != kitchen.
+  without either { turn_off(_, stove). } or { enter(_, kitchen). } for 10 min.
+  effect 0.1::fire.
+}
+
+% After a long time at the stove, its being turned on is old news. It is enough that it is on.
+tactic stove_left_on(Person) {
+  enter(Person, Room).
+  where 0.002::on(stove).
   where Room != kitchen.
   without either { turn_off(_, stove). } or { enter(_, kitchen). } for 10 min.
   effect 0.1::fire.

@@ -222,7 +222,12 @@ def _made(span: Span | None, name: str, *args: Any) -> Term | None:
     """With a span, it is worked out."""
     if None in args:
         return None
-    return apply(Struct(name, args), span) if span else Struct(name, args)
+    try:
+        return apply(Struct(name, args), span) if span else Struct(name, args)
+    except Error:
+        if all(isinstance(arg, int | float) for arg in args) and name != "..":
+            return None  # Such as a speed between two events at one time.
+        raise
 
 
 def _options(span: Span, *ends: Any) -> Collection[Term] | None:

@@ -13,12 +13,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from abduce.plans.verdicts import Verdict
 from abduce.recognition.descents import CLOSE, FEW, MANY
-from abduce.recognition.guards import Absent, Events, Guard, InTime, Judge
-from abduce.recognition.matches import STILLNESS, Match
+from abduce.recognition.guards import Absent, Clear, Events, Guard, InTime, Judge
+from abduce.recognition.matches import STILLNESS, Match, held
 from abduce.recognition.residuals import Opening, Unfolding
 from abduce.recognition.shortcuts import Ask, asker
 from abduce.recognition.values import Someone, filled, someone
@@ -75,18 +75,23 @@ class Weights:
                 going += weight
         going *= decay
         if self.standing:
-            for match, verdict in zip(self.standing, self.verdicts(events, world), strict=True):
-                waits = sum(bool(guard.window) for guard in match.notes.standing)
-                done += match.weight / STILLNESS**waits if verdict else 0.0
-                going += match.weight if verdict is None else 0.0
-        if done and any(event.status == "doing" for event in events):
+            for match, factor in zip(self.standing, self.factors(events, world), strict=True):
+                done += match.weight * (factor or 0.0)
+                going += match.weight if factor is None else 0.0
+        if done and events[-1].status == "doing":
             return going + done, 0.0
         return going, done
 
-    def verdicts(self, events: Events, world: World) -> tuple[Verdict, ...]:
-        """Whether each match that ends with a `without` has come true."""
-        each = ([g.verdict(events, world) for g in m.notes.standing] for m in self.standing)
-        return tuple(False not in verdicts and (all(verdicts) or None) for verdicts in each)
+    def factors(self, events: Events, world: World) -> tuple[float | None, ...]:
+        """For each match that ends with a `without`: 0 if that is broken, None while it waits."""
+        found: list[float | None] = []
+        for guards in (match.notes.standing for match in self.standing):
+            verdicts = [guard.verdict(events, world) for guard in guards]
+            if all(verdicts):
+                found.append(math.prod(held(g, Clear(g).verdict(events, world)) for g in guards))
+            else:
+                found.append(0.0 if False in verdicts else None)
+        return tuple(found)
 
 
 class Story(Weights):
@@ -334,8 +339,14 @@ def _retraced(lane: Lane, path: Iterable[tuple[Key, tuple[Verdict, ...], int | N
     bundle: Bundle | None = lane.start
     for key, verdicts, tried in path:
         assert bundle
-        matches, _, whole = bundle.advanced(key, _replaying(verdicts), tried, None)
-        bundle = bundle._bundled(matches, _Source(bundle, key, verdicts, tried, whole))
+        step = (key, verdicts, tried, "retraced")  # Many bundles share their first steps.
+        if step not in bundle.next:
+            matches, _, whole = bundle.advanced(key, _replaying(verdicts), tried, None)
+            lane.remember(bundle, len(matches))
+            bundle.next[step] = bundle._bundled(
+                matches, _Source(bundle, key, verdicts, tried, whole)
+            )
+        bundle = cast("Bundle", bundle.next[step])
     assert bundle
     return bundle
 

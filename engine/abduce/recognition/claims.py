@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from math import log
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from abduce.recognition.index import Lane
 from abduce.recognition.rivals import Places, share
 from abduce.recognition.values import Sighting, Someone, real, someone
 from abduce.recognition.world import World
+from abduce.terms import Term
 
 FLOOR = (
     3e-4  # A claim of a lower belief is dropped, unless that is only because its tactic is rare.
@@ -71,13 +73,13 @@ class Pool:
         self.going: list[Claim] = []
         self.resting: list[Claim] = []  # those that can take no more events
         self.complete = True
+        self.touched = False  # by an event, since the last sweep
         self._sweep_at = FEW
         self._made = 0  # intricate matches since the last sweep
 
     def copy(self) -> Pool:
-        other = Pool(self.lane)
+        other = copy(self)
         other.going, other.resting = self.going.copy(), self.resting.copy()
-        other.complete, other._sweep_at, other._made = self.complete, self._sweep_at, self._made
         return other
 
     def take(
@@ -89,7 +91,7 @@ class Pool:
         """
         action, success, form, leaves = sighting
         ticks, count, team = world.ticks, world.count, event.team
-        own_tick, made = ticks.get(team, 0), []
+        own_tick, made, self.touched = ticks.get(team, 0), [], True
         evidence += log(event.confidence)
         start = self.lane.start
         empty = (Claim((), (), start, start.gain, {}, own_tick, count),) if begins else ()
@@ -98,6 +100,8 @@ class Pool:
             if action not in bundle.actions or (world.hurried and before):
                 continue
             own = not before or before[0].team == team
+            if not own and (team is None or before[0].team is None):
+                continue  # An event of no known team is nobody's opponent.
             key = (action, success, own, form, *[names.get(v, new) for v, new in leaves])
             after = bundle.next.get(key, bundle)
             if after is None:
@@ -157,8 +161,8 @@ class Pool:
                     rivals.append((claim.places, odds))
                     continue
                 for weight, finished in (going, False), (done, True):
-                    score = claim.score + log(weight) if weight else -math.inf
-                    rivals.append((places_of(claim, finished and bool(weight)), score))
+                    places = places_of(claim, finished) if weight else (2 * claim.places[0],)
+                    rivals.append((places, claim.score + log(weight) if weight else -math.inf))
         beliefs, exact, total = share(rivals)
         for n, each in enumerate(shares):
             going, done = each.going, each.done
@@ -180,7 +184,7 @@ class Pool:
         It gives their shares, unless it has changed some.
         """
         shares, exact, total = self.shares(world)
-        self.going, self.resting, self._made = [], [], 0
+        self.going, self.resting, self._made, self.touched = [], [], 0, False
         taken: set[int] = set()
         for each in sorted(shares, key=lambda s: (s.claim.reported, -s.belief)):
             claim, belief, odds, alive = each.claim, each.belief, each.odds, each.going > 0
@@ -233,6 +237,23 @@ class Pool:
                 thinned = replace(claim, bundle=fewer, score=claim.score + fewer.gain)
                 (self.going if fewer.going else self.resting).append(thinned)
 
+    def forget(self, teams: Collection[Term | None]) -> None:
+        for kept in self.going, self.resting:
+            kept[:] = [claim for claim in kept if claim.events[0].team not in teams]
+
+    def amend(self, done: Event) -> None:
+        """An action that was being done is over. Nothing that was decided is weighed again."""
+        for kept in self.going, self.resting:
+            kept[:] = [
+                replace(
+                    claim, events=tuple(done if e.order == done.order else e for e in claim.events)
+                )
+                if done.order in claim.places
+                else claim
+                for claim in kept
+                if done.success or done.order not in claim.places
+            ]
+
     def report(self, claims: Iterable[Claim]) -> None:
         """They stay only as rivals, and to go on."""
         past = set(claims)
@@ -270,7 +291,7 @@ def places_of(claim: Claim, finished: bool) -> Places:
     if not claim.bundle.lane.overlapping:
         return claim.places
     first = 2 * claim.places[0]
-    return (first, 2 * claim.places[-1] + 1) if finished else (first,)
+    return (first, 2 * claim.places[-1] + 1) if finished or not claim.bundle.going else (first,)
 
 
 def _merged(claims: list[Claim]) -> list[Claim]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from abduce.errors import Span
@@ -11,7 +11,7 @@ from abduce.plans.unfolding import Branch
 from abduce.plans.verdicts import Field, Test, Verdict
 from abduce.recognition.events import Event
 from abduce.recognition.values import Someone, real
-from abduce.terms import Atom, Term, Var, args_of, name_of, substitute, unify, variables
+from abduce.terms import Atom, Term, Var, args_of, name_of, substitute, unify
 
 if TYPE_CHECKING:
     from abduce.recognition.world import World
@@ -94,20 +94,23 @@ class Barred(NamedTuple):
     own: bool  # by the team of the match's first event, or else by another
     checks: tuple[Check, ...] = ()
 
-    def fits(self, event: Event, events: Events, world: World) -> bool:
-        if (event.team == events[0].team) != self.own or self.success == (not event.success):
+    def fits(self, event: Event, events: Events, world: World) -> Verdict:
+        team = events[0].team
+        sure = (event.team is None) == (team is None)
+        if (sure and (event.team == team) != self.own) or self.success == (not event.success):
             return False
         binding: dict[Var, Term] = {}
         for pattern, value in zip(args_of(self.atom), event.args, strict=False):
-            wanted = real(pattern, events)
-            if not (bool(variables(wanted)) if value is None else unify(wanted, value, binding)):
+            if value is None:
+                sure &= type(pattern) is Var
+            elif not unify(real(pattern, events), value, binding):
                 return False
-        return all(
-            Check(
-                test, tuple(substitute(s, binding) if type(s) is Var else s for s in slots)
-            ).verdict(events, world, event)
-            for test, slots in self.checks
-        )
+        for test, slots in self.checks:
+            known = tuple(substitute(s, binding) if type(s) is Var else s for s in slots)
+            if (verdict := Check(test, known).verdict(events, world, event)) is False:
+                return False
+            sure &= bool(verdict)
+        return sure or None
 
 
 class Absent(NamedTuple):
@@ -125,26 +128,39 @@ class Absent(NamedTuple):
         return None if start is None or self.window is None else start + self.window[1]
 
     def verdict(self, events: Events, world: World) -> Verdict:
-        since = world.first - 1 if self.since is None else events[self.since.event].order
-        due = self.due(events, world)
-        for barred in self.barred:
-            for event in world.since(name_of(barred.atom), since):
-                if event is None or (
-                    self._covers(event, due) and barred.fits(event, events, world)
-                ):
-                    return False
+        if any(self.breaches(events, world)):
+            return False
         if self.window is None:
             return True
-        over = self.until < len(events)
+        over, due = self.until < len(events), self.due(events, world)
         now = events[self.until].time if over else world.now
         if due is None or now is None:
             return None
         return now >= due - SLACK or (False if over else None)
 
+    def breaches(self, events: Events, world: World) -> Iterator[Verdict]:
+        """For each event in its time, whether it is a barred one."""
+        since = world.first - 1 if self.since is None else events[self.since.event].order
+        due = self.due(events, world)
+        for barred in self.barred:
+            for event in world.since(name_of(barred.atom), since):
+                yield event is None or (
+                    self._covers(event, due) and barred.fits(event, events, world)
+                )
+
     def _covers(self, event: Event, due: float | None) -> bool:
         if due is None or event.time is None or self.window is None:
             return True
         return due - self.window[1] + self.window[0] <= event.time <= due
+
+
+class Clear(NamedTuple):
+    """A `without` rests on no unknown value. Otherwise it is assumed, and this is unknown."""
+
+    absent: Absent
+
+    def verdict(self, events: Events, world: World) -> Verdict:
+        return None not in self.absent.breaches(events, world) or None
 
 
 class Consistent(NamedTuple):
@@ -156,5 +172,5 @@ class Consistent(NamedTuple):
         return world.planner.consistent([real(atom, events) for atom in self.atoms], frozenset())
 
 
-Guard: TypeAlias = Check | InTime | Absent | Consistent
+Guard: TypeAlias = Check | InTime | Absent | Clear | Consistent
 Judge: TypeAlias = Callable[[Guard], Verdict]

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from abduce.errors import Span
 from abduce.logic.explanations import Ranking
 from abduce.plans.casting import Cast, arguments
 from abduce.plans.explanations import remaining
 from abduce.plans.unfolding import Node
 from abduce.recognition.events import Event, Record, as_term
 from abduce.recognition.focus import Focus
+from abduce.recognition.matches import held
 from abduce.recognition.stories import Telling, total
 from abduce.recognition.values import real
 from abduce.recognition.world import World, team_of
@@ -133,7 +135,15 @@ class Hypothesis:
         """Conditions and time limits that are assumed, as their values are unknown or to come."""
         notes = self._best.match.notes
         spans = (*(check.span for check, _ in notes.pending), *notes.assumed)
-        return tuple(dict.fromkeys(span.text for span in spans))
+        return tuple(dict.fromkeys(span.text for span in (*spans, *self._doubted)))
+
+    @property
+    def _doubted(self) -> list[Span]:
+        """Each closing `without`, if an event with an unknown value may have broken one."""
+        match, told = self._best.match, self._told[0]
+        factor = dict(zip(told.story.standing, told.factors, strict=True)).get(match)
+        clear = math.prod(held(guard, True) for guard in match.notes.standing)
+        return [guard.span for guard in match.notes.standing if factor and factor < clear]
 
     @property
     def eu(self) -> float:
@@ -178,13 +188,13 @@ class Hypothesis:
         return next(iter(self._best.plans()), None) or self._best.cast()
 
     def _matches(self, telling: Telling) -> Iterator[tuple[float, Played]]:
-        belief, finished, claim, story, verdicts = telling
+        belief, finished, claim, story, factors = telling
         doing = claim.events[-1].status == "doing"
-        standing = dict(zip(story.standing, verdicts, strict=True))
+        standing = dict(zip(story.standing, factors, strict=True))
         weights = [
             (m, m.weight * (m.residual.going_on or 1.0))
             for m in story.matches
-            if standing.get(m) is not False
+            if standing.get(m) != 0
             if doing or finished == bool(standing.get(m, not m.residual.agenda))
         ]
         whole = sum(weight for _, weight in weights)

@@ -16,8 +16,8 @@ from abduce.plans.casting import actions
 from abduce.plans.methods import IN_TIME
 from abduce.plans.stakes import Stakes
 from abduce.plans.unfolding import Branch, Route
-from abduce.plans.verdicts import Field
-from abduce.recognition.guards import Absent, Check, Consistent, InTime, Judge
+from abduce.plans.verdicts import Field, Verdict
+from abduce.recognition.guards import Absent, Check, Clear, Consistent, InTime, Judge
 from abduce.recognition.residuals import Move, Opening, Residual, Unfolding
 from abduce.recognition.timing import Timing
 from abduce.recognition.values import ANY, PEOPLE, Values
@@ -35,6 +35,7 @@ from abduce.terms import (
 )
 
 STILLNESS = 0.1  # how often stray events leave a `without … for` true
+DOUBT = 0.5  # how often an event with an unknown value is not the one that a `without` bars
 # By how much so many different players are likelier in a cast than among stray events.
 _DISTINCT = [1.0, *accumulate((PEOPLE / (PEOPLE - n) for n in range(PEOPLE // 2)), mul)]
 
@@ -198,8 +199,12 @@ class Match:
                     return False
                 elif verdict is None:
                     assumed.append(guard.span)
-                elif isinstance(guard, InTime) or guard.window:
-                    self.weight /= IN_TIME if isinstance(guard, InTime) else STILLNESS
+                elif isinstance(guard, InTime):
+                    self.weight /= IN_TIME
+                elif guard.branch:
+                    clear = judge(Clear(guard))
+                    self.weight *= held(guard, clear)
+                    assumed += [] if clear else [guard.span]
         pending = []
         for check, branch in (*notes.pending, *((Check(*c), b) for c, b in move.conditions)):
             check = Check(check.test, tuple([timing.settled(s, self.binding) for s in check.slots]))
@@ -280,6 +285,11 @@ class Match:
         yield from (check for check, _ in notes.pending)
         yield from notes.timing.future(self.residual)
         yield notes.standing, notes.constrained, notes.flipped, notes.age
+
+
+def held(absent: Absent, clear: Verdict) -> float:
+    """The factor for a `without` that is not known to be broken."""
+    return DOUBT if not clear else 1 / STILLNESS if absent.window else 1.0
 
 
 def _narrowed(

@@ -19,6 +19,8 @@ from abduce.recognition.world import World
 from abduce.terms import Term
 
 HORIZON = 64  # events after which a finished occurrence is no longer weighed again
+MOST_DOING = 256
+MOST_TEAMS = 500  # in one episode
 _CLUTTER = 32  # finished claims that are left in a pool, however old
 
 
@@ -36,12 +38,11 @@ class Present:
         self.context: dict[str, Any] = {}
         self.period: Term | None = None
         self.episode: Term | None = None
+        self.doing: tuple[Event, ...] = ()  # actions that are not yet reported done
         self.order = 0  # events taken in
         self.settled = self.earlier = 0  # occurrences, and those of them from earlier episodes
         self.complete = True  # with `keep`, over all episodes
-        self.fit: float | None = (
-            None  # if it is kept: the log likelihood, but for the pools' weight
-        )
+        self.fit: float | None = None  # if kept: the log likelihood, but for the pools' weight
         self._width = setup.width
         self._shares: dict[_Key, Shares] = {}
 
@@ -83,8 +84,13 @@ class Present:
         if event.state:
             index.planner.library.check_known(event.state.atom)
             world.observe(event)
+        if event.status == "doing" and action:
+            self.doing = (*self.doing[1 - MOST_DOING :], event)
         if event.completes:
+            self.doing = tuple(e for e in self.doing if e.order != event.completes.order)
             world.finish(event.completes)
+            for pool in self.pools.values() if event.completes.status == "done" else ():
+                pool.amend(event.completes)
         if action is None or not event.confidence:
             return
         stateful = action in index.stateful
@@ -106,11 +112,25 @@ class Present:
         if world.hurried:
             self.complete = False
         if not world.count % HORIZON:
-            for key in self.pools:
-                self._sweep(key)
+            self._tidy()
         for key in used:
-            if self.pools[key].crowded(self._width):
+            if key in self.pools and self.pools[key].crowded(self._width):
                 self._sweep(key)
+
+    def _tidy(self) -> None:
+        """Sweep where events have come, and forget the teams not heard of for long."""
+        for key, pool in self.pools.items():
+            if pool.touched:
+                self._sweep(key)
+        if len(ticks := self.world.ticks) > 2 * MOST_TEAMS:
+            gone = set(list(ticks)[:-MOST_TEAMS])
+            self.world.ticks = {team: tick for team, tick in ticks.items() if team not in gone}
+            for pool in self.pools.values():
+                pool.forget(gone)
+            self.pools = {
+                key: pool for key, pool in self.pools.items() if pool.going or pool.resting
+            }
+            self.complete, self._shares = False, {}
 
     def _lanes(self, event: Event, sighting: Sighting) -> list[tuple[Lane, float, bool]]:
         """Each that gets the event, its surprise as a stray, and whether it may begin a claim."""
@@ -182,7 +202,7 @@ class Present:
         self.world.begin(self.order, bool(self.pools))
         if self.fit is not None:
             self.fit = fit - self._weight(self.pools.values())
-        self.earlier = self.settled
+        self.earlier, self.doing = self.settled, self.doing if self.pools else ()
         self.period = self.period if event.period is None else event.period
         self.episode = self.episode if event.episode is None else event.episode
         given = {"period": event.period, "episode": event.episode}

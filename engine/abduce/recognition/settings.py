@@ -34,6 +34,9 @@ def set_up(index: Index, settings: Settings) -> Setup:
     for name in unrecorded.difference(actions := index.planner.library.actions):
         raise Error(f"`{name}` is not an action", hint=suggest(name, actions))
     numbers = {name: value for name, value in settings.items() if name != "unrecorded"}
+    for name, value in numbers.items():
+        if not isinstance(value, int | float) and (name, value) != ("seconds", None):
+            raise Error(f"a recogniser's `{name}` must be a number, not {value!r:.60}")
     setup = Setup(index.lacking(unrecorded), **numbers)  # type: ignore[arg-type]
     if setup.width < 1 or setup.lateness < 0 or (setup.seconds is not None and setup.seconds <= 0):
         raise Error("a recogniser's seconds and width must be above 0, and its lateness at least 0")

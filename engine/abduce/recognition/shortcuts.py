@@ -19,7 +19,7 @@ from abduce.recognition.guards import (
     Slot,
     value_of,
 )
-from abduce.terms import Var, args_of, name_of
+from abduce.terms import Var, name_of
 
 if TYPE_CHECKING:
     from abduce.recognition.world import World
@@ -69,19 +69,15 @@ def _limit(limit: InTime) -> Ask:
 
 
 def _absence(absent: Absent) -> Ask | None:
-    """For a `next`, or a `without` that bars an action whoever does it."""
+    """For a `next`, or a `without` of one action and no time."""
     if absent.since is None or absent.window or len(absent.barred) != 1:
         return None
-    ((atom, success, own, checks),), since = absent.barred, absent.since.event
-    if checks or len({arg for arg in args_of(atom) if type(arg) is Var}) < len(args_of(atom)):
-        return None
-    action = name_of(atom)
+    (barred,), since = absent.barred, absent.since.event
+    action = name_of(barred.atom)
 
     def ask(events: Events, world: World) -> bool:
         for event in world.since(action, events[since].order):
-            if not event or (
-                (event.team == events[0].team) == own and success != (not event.success)
-            ):
+            if not event or barred.fits(event, events, world):
                 return False
         return True
 

@@ -8,7 +8,6 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from abduce.plans.stakes import UNBOUNDED
-from abduce.plans.verdicts import Verdict
 from abduce.recognition.bundles import Story
 from abduce.recognition.claims import Claim, Share, places_of
 from abduce.recognition.values import Someone, real
@@ -25,7 +24,7 @@ class Telling(NamedTuple):
     finished: bool
     claim: Claim
     story: Story
-    verdicts: tuple[Verdict, ...]  # on each of its matches that end with a `without`
+    factors: tuple[float | None, ...]  # of each of its matches that end with a `without`
 
 
 def tellings(
@@ -65,14 +64,14 @@ def tellings(
                 for a in story.args
             ]
             key = story.tactic, story.flipped, *args
-            verdicts = story.verdicts(events, world) if story.standing else ()
+            factors = story.factors(events, world) if story.standing else ()
             if done and not claim.reported:
                 # In the end, what could have stopped here and has not gone on did stop here.
                 belief = done * each.done + (going * each.going if finished_only else 0.0)
-                told = Telling(min(1.0, belief) * sure, True, claim, story, verdicts)
+                told = Telling(min(1.0, belief) * sure, True, claim, story, factors)
                 alike.setdefault(key, []).append(told)
             if going and not finished_only:
-                told = Telling(going * each.going * sure, False, claim, story, verdicts)
+                told = Telling(going * each.going * sure, False, claim, story, factors)
                 alike.setdefault(key, []).append(told)
     found: list[list[Telling]] = []
     for same in alike.values():

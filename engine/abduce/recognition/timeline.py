@@ -16,7 +16,7 @@ from abduce.recognition.present import Present
 from abduce.terms import Term
 
 STRIDE = 32  # events between two copies
-LONGEST = 1024  # events that are kept for the sake of a `doing`, or of lateness
+LONGEST = 1024  # events that are kept for the sake of lateness
 
 
 class Timeline:
@@ -27,7 +27,6 @@ class Timeline:
         self._copies = [(0, present.copy())]  # each with the number of logged events before it
         # When recent periods and episodes began and ended. It is never changed in place.
         self._left: dict[tuple[Term | None, Term | None], tuple[float, float]] = {}
-        self._doing = 0  # how many logged events are still being done
 
     def copy(self) -> Timeline:
         other = copy(self)
@@ -48,12 +47,8 @@ class Timeline:
     def take(self, event: Event) -> None:
         log, now = self._log, self.present.world.now
         late = now is not None and event.time is not None and event.time < now
-        begun = self._begun(event) if self._doing and event.action else None
-        if begun is not None:
-            updated = _updated(log[begun], event)
-            ending = Event({}, event.index, time=None if late else event.time)
-            ending.completes = updated if updated.status == "begun" else None
-            self._rewrite(begun, [updated, *log[begun + 1 :], ending])
+        if self.present.doing and event.action and (begun := self._begun(event)):
+            self._update(begun, event, late)
         elif late and (place := self._place(event)) is not None:
             self._rewrite(place, [event, *log[place:]])
         else:
@@ -66,6 +61,19 @@ class Timeline:
                 raise
         if len(self._copies) > 3:
             self._trim()
+
+    def _update(self, begun: Event, event: Event, late: bool) -> None:
+        """The stream is only weighed again if the `doing` is recent, and something has changed."""
+        log, updated = self._log, _updated(begun, event)
+        ending = Event({}, event.index, time=None if late else event.time)
+        places = range(max(0, len(log) - STRIDE), len(log))
+        place = next((n for n in places if log[n].order == begun.order), None)
+        if event.status != "doing":
+            ending.completes = updated if place is not None else replace(updated, status="done")
+        if place is None or (event.status == "doing" and updated.args == begun.args):
+            self._append(ending)
+        else:
+            self._rewrite(place, [updated, *log[place + 1 :], ending])
 
     def _refuse_straggler(self, event: Event, late: bool) -> None:
         """It must not pass for the start of an episode, and so end the present one."""
@@ -93,7 +101,6 @@ class Timeline:
             self._left = dict(list((self._left | left).items())[-STRIDE:])
         present.take(event)
         self._log.append(event)
-        self._doing += event.status == "doing"
 
     def _rewrite(self, place: int, events: list[Event]) -> None:
         before = self._log[place:]
@@ -112,7 +119,6 @@ class Timeline:
         self.present = kept.copy()
         self.present.past = past
         again, self._log = [*self._log[start:place], *events], self._log[:start]
-        self._doing = sum(event.status == "doing" for event in self._log)
         for event in again:
             self._append(replace(event))  # Hypotheses that were given out keep theirs.
 
@@ -120,26 +126,21 @@ class Timeline:
         cut, now = self._copies[1][0], self.present.world.now
         old = self._log[:cut]
         recent = now is not None and (old[-1].time or 0) >= now - self._lateness > -self._lateness
-        doing = sum(event.status == "doing" for event in old) if self._doing else 0
-        if len(self._log) > LONGEST or not (doing or recent):
-            self._log, self._doing = self._log[cut:], self._doing - doing
+        if len(self._log) > LONGEST or not recent:
+            self._log = self._log[cut:]
             self._copies = [(start - cut, kept) for start, kept in self._copies[1:]]
 
-    def _begun(self, event: Event) -> int | None:
-        """The place of the `doing` that this event tells more of."""
-        for place, earlier in reversed(list(enumerate(self._log))):
-            if earlier.status == "doing" and (earlier.action, earlier.team) == (
-                event.action,
-                event.team,
-            ):
-                pairs = zip(earlier.args, event.args, strict=True)
-                same = all(old is None or new is None or old == new for old, new in pairs)
-                if (
-                    same
-                    and not self.present.is_new(event)
-                    and earlier.order >= self.present.world.first
-                ):
-                    return place
+    def _begun(self, event: Event) -> Event | None:
+        """The `doing` that this event tells more of. One with both its times stands for itself."""
+        for earlier in () if self.present.is_new(event) else reversed(self.present.doing):
+            pairs = zip(earlier.args, event.args, strict=False)
+            same = all(old is None or new is None or old == new for old, new in pairs)
+            apart = (
+                event.field("end_time") is not None
+                and abs((event.time or 0) - (earlier.time or 0)) > self._lateness
+            )
+            if same and not apart and (earlier.action, earlier.team) == (event.action, event.team):
+                return earlier
         return None
 
     def _place(self, event: Event) -> int | None:

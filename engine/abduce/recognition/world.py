@@ -113,7 +113,7 @@ class World:
         self.inferred |= event.why is not None
         if event.team not in self.teams:
             self.teams = (*self.teams[-1:], event.team)
-        self.ticks[event.team] = self.ticks.get(event.team, 0) + 1
+        self.ticks[event.team] = self.ticks.pop(event.team, 0) + 1  # The latest come last.
         if event.action in self.index.watched and event.confidence >= SURE:
             self._log[event.action] = (*self._log.get(event.action, ())[1 - MOST_LOGGED :], event)
 

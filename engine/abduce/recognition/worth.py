@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from abduce.logic.explanations import Ranking
 from abduce.logic.rules import Literal
-from abduce.plans.casting import Cast, actions, branches
+from abduce.plans.casting import Cast, actions, branches, distinct
 from abduce.plans.planner import Planner
 from abduce.plans.unfolding import Node, route_through
 from abduce.recognition.claims import Claim
 from abduce.recognition.matches import Match
 from abduce.recognition.values import real
 from abduce.recognition.world import Known, atom_of
-from abduce.terms import Atom, Struct, args_of, name_of, signature
+from abduce.terms import Atom, Struct, Term, args_of, name_of, renamed, signature, unify, variables
 
 _REMEMBERED = 256  # worths of one match
 
@@ -69,7 +70,31 @@ class Played(NamedTuple):
         if not self.match.residual.agenda:
             return Ranking((cast,))
         observed = frozenset(k.event.state for k in self.states.values() if k.event.state)
-        return self.planner.completions(self.match.residual.nodes, cast, observed, self.most)
+        plans = self.planner.completions(self.match.residual.nodes, cast, observed, self.most)
+        exclusive = self.claim.bundle.lane.index.exclusive
+        return (
+            Ranking(tuple(map(self._with_holders, plans)), plans.complete) if exclusive else plans
+        )
+
+    def _with_holders(self, cast: Cast) -> Cast:
+        """Where only one can hold a state, an open role that requires it goes to the holder."""
+        exclusive, binding = self.claim.bundle.lane.index.exclusive, dict(cast.binding)
+        holding = {signature(atom): atom for atom, known in self.states.items() if known.holds}
+        roles = [branch.roles for branch in branches(cast.route)]
+        for step in (step for step in cast.steps if cast.statuses[step] == "expected"):
+            names = dict(zip(variables(step.action.head), args_of(step.atom), strict=True))
+            for atom, holds in step.action.requires:
+                trial, holder = dict(binding), holding.get(signature(atom))
+                open_ = holds and holder and signature(atom) in exclusive and not step.opponent
+                if (
+                    open_
+                    and unify(renamed(atom, names), holder or "", trial)
+                    and distinct(roles, trial)
+                ):
+                    binding = trial
+            begun = (renamed(e.state.atom, names) for e in step.action.effects if e.state.holds)
+            holding.update({signature(atom): atom for atom in begun})
+        return replace(cast, binding=binding)
 
     def worth(self) -> tuple[float, float]:
         """The expected utility and the part of it still to come, averaged over its plans."""
@@ -86,9 +111,14 @@ class Played(NamedTuple):
             )
         return known
 
+    def _names(self) -> dict[Term, tuple[int]]:
+        """A number for each value in its events."""
+        leaves = dict.fromkeys(leaf for event in self.claim.events for leaf in event.leaves)
+        return {leaf: (n,) for n, leaf in enumerate(leaves)}
+
     def _situation(self) -> Hashable:
         """All that its worth depends on, naming nobody whom the knowledge base does not name."""
-        events, names, mentioned = self.claim.events, self.claim.names, self.planner.mentioned
+        events, names, mentioned = self.claim.events, self._names(), self.planner.mentioned
         special = [(p, v) for v, p in names.items() if mentioned is None or v in mentioned]
         evidence = []
         for order, entry in self._evidence():
@@ -100,13 +130,14 @@ class Played(NamedTuple):
         return (
             self.finished,
             *special,
+            *[names[leaf] for event in events for leaf in event.leaves],
             *evidence,
             *[(e.status, e.success, not e.why) for e in events],
         )
 
     def _evidence(self) -> list[tuple[int, Atom | Literal]]:
         """What is known of the states that bear on it, from events other than its own."""
-        planner, events, names = self.planner, self.claim.events, self.claim.names
+        planner, events, names = self.planner, self.claim.events, self._names()
         mentioned, constrained = planner.mentioned, planner.library.program.constrained
         evidence: dict[tuple[int, Atom | Literal], None] = {}
         required = planner.stakes.required(self.match.unfolding.tactic.task)

@@ -223,9 +223,12 @@ def test_a_cluster_finds_the_same(scan, monkeypatch):
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_ctrl_c_stops_the_workers_quietly():
     os.mkfifo("endless.csv")
-    command = [sys.executable, "-m", "abduce", "scan", "own.tac", "endless.csv", "league"]
+    with Path("own.tac").open("a") as file:
+        file.write("%" * 200_000)  # No pipe holds a task this large.
+    os.mkfifo("unending.csv")
+    command = [sys.executable, "-m", "abduce", "scan", "own.tac", "endless.csv", "unending.csv"]
     process = subprocess.Popen(
-        [*command, "--jobs", "2", "-o", "found.csv"],
+        [*command, "league", "--jobs", "2", "-o", "found.csv"],
         stderr=subprocess.PIPE,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

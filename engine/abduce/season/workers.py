@@ -96,6 +96,7 @@ def _cores(jobs: int | None, matches: int) -> Iterator[Executor]:
 
     count, others = min(jobs or loky.cpu_count(), matches), set(threading.enumerate())
     executor = loky.ProcessPoolExecutor(count, initializer=_start_worker)
+    tasks = executor._call_queue._reader
     try:
         with _inheriting_no_interrupts():
             executor.submit(int)  # The first task starts all workers.
@@ -103,6 +104,7 @@ def _cores(jobs: int | None, matches: int) -> Iterator[Executor]:
         executor.shutdown()
     finally:
         executor.shutdown(kill_workers=True)
+        tasks.close()  # Or loky's thread would wait for ever to send a large task to nobody.
         for thread in set(threading.enumerate()) - others:
             if thread.name == "QueueFeederThread":  # It holds semaphores, which would leak.
                 thread.join(0.5)

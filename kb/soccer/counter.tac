@@ -13,15 +13,20 @@ define outruns(Won, Metres) = Metres >= 57.5 or Metres >= 40 + 0.25 * Won.from_x
 define catches_out(Won, Metres) =
   outruns(Won, Metres) or (Won.kind = duel, outruns(Won, Metres + 7)).
 
-% A shot proves that the defence was open. A long pass leaves the team behind, so it must get
-% further, and a punt does not count.
+% A long pass leaves the team behind, and a high one gives the defence time, so each must get
+% further. A punt does not count.
+define arrives(Won, Ball, Metres) =
+  catches_out(Won, Metres),
+  (Ball.action = carry or length(Ball) <= 15
+    or (length(Ball) <= 30, (Ball.high = false or catches_out(Won, Metres - 10)))
+    or (length(Ball) <= 55, catches_out(Won, Metres - 7),
+      (Ball.high = false or catches_out(Won, Metres - 17)))).
+
+% A shot proves that the defence was open.
 define breaks_clear(Won, Ball) =
-  (Ball.action = shot, catches_out(Won, headway(Won, Ball, Ball.x, Ball.y) + 12))
-  or (
-    Ball.action != shot, catches_out(Won, headway(Won, Ball, Ball.end_x, Ball.end_y)),
-    (Ball.action = carry or length(Ball) <= 30
-      or (length(Ball) <= 55, catches_out(Won, headway(Won, Ball, Ball.end_x, Ball.end_y) - 14)))
-  ).
+  (Ball.action = shot, Metres = headway(Won, Ball, Ball.x, Ball.y), catches_out(Won, Metres + 12))
+  or (Ball.action != shot, Metres = headway(Won, Ball, Ball.end_x, Ball.end_y),
+    arrives(Won, Ball, Metres)).
 
 % A break's channel is where the ball gets well into the opponents' half.
 define enters(Ball, Channel) =
@@ -69,7 +74,7 @@ tactic central_counter(A) {
 }
 
 test "a break down the right" {
-  fields x, y, end_x, end_y, kind = open.
+  fields x, y, end_x, end_y, kind = open, high = false.
   0: regain(4) with 20, 30, from_x = 35, kind = interception.
   1: pass(4, 8) with 20, 30, 40, 20.
   3: carry(8) with 40, 20, 58, 16.
@@ -78,7 +83,7 @@ test "a break down the right" {
 }
 
 test "a break through the middle" {
-  fields x, y, end_x, end_y, kind = open.
+  fields x, y, end_x, end_y, kind = open, high = false.
   0: regain(4) with 20, 30, from_x = 22, kind = duel.
   1: pass(4, 10) with 20, 30, 40, 34.
   3: carry(10) with 40, 34, 80, 36.
@@ -86,7 +91,7 @@ test "a break through the middle" {
 }
 
 test "the opponents have time to get back" {
-  fields x, y, end_x, end_y, kind = open.
+  fields x, y, end_x, end_y, kind = open, high = false.
   0: regain(4) with 20, 30, from_x = 35, kind = interception.
   8: pass(4, 8) with 20, 30, 40, 20.
   13: pass(8, 7) with 50, 20, 75, 8.
@@ -94,7 +99,7 @@ test "the opponents have time to get back" {
 }
 
 test "a long clearance comes back to a defence that never left" {
-  fields x, y, end_x, end_y, kind = open.
+  fields x, y, end_x, end_y, kind = open, high = false.
   0: regain(4) with 25, 30, from_x = 90, kind = loose.
   1: pass(4, 9) with 25, 30, 78, 30.
   expect not counter_attack.

@@ -1,6 +1,14 @@
 % Written by `abduce fit` from 132,764 events.
-% Log likelihood per event, on 34,443 more: -4.8792 before, -4.7883 after.
+% Log likelihood per event, on 34,443 more: -4.9057 before, -4.8125 after.
 
+use "pitch.tac".
+use "actions.tac".
+use "build_up.tac".
+use "combinations.tac".
+use "counter.tac".
+use "pressing.tac".
+use "set_pieces.tac".
+use "wings.tac".
 use "responses.tac".
 
 adjust pass { succeeds 0.839. background 0.525. }
@@ -18,11 +26,11 @@ adjust third_man { prior 0.00608. effect 0.0112::goal. }
 adjust through_ball { prior 0.00487. effect 0.0446::goal. }
 adjust lay_off_and_shot { prior 0.00065. }
 adjust flick_on { prior 0.00119. effect 0.00671::goal. }
-adjust advance { either 0.592, 0.408. }
-adjust breakaway { either 0.629, 0.371. }
-adjust counter_attack { prior 0.00867. effect 0.0175::goal. }
-adjust wing_counter { prior 0.00414. effect 0.0174::goal. }
-adjust central_counter { prior 0.00295. effect 0.0274::goal. }
+adjust advance { either 0.586, 0.414. }
+adjust breakaway { either 0.648, 0.352. }
+adjust counter_attack { prior 0.00871. effect 0.0175::goal. }
+adjust wing_counter { prior 0.00423. effect 0.0172::goal. }
+adjust central_counter { prior 0.00289. effect 0.0292::goal. }
 adjust counter_press { prior 0.0044. effect 0.0174::goal. }
 adjust high_press { prior 0.00301. effect 0.0342::goal. }
 adjust touchline_trap { prior 0.000685. effect 0.0241::goal. }
@@ -34,21 +42,21 @@ adjust free_kick_delivery { prior 0.000871. }
 adjust long_throw { prior 0.000888. effect 0.018::goal. }
 adjust throw_and_return { prior 0.00437. effect 0.0106::goal. }
 adjust switch_of_play {
-  prior 0.0102.
-  weights 0.768, 0.232.
-  effect 0.00817::goal.
-  effect 0.00268::goal.
+  prior 0.0051.
+  weights 0.619, 0.381.
+  effect 0.00826::goal.
+  effect 0.00315::goal.
 }
 adjust overlap {
-  prior 0.0011.
+  prior 0.000932.
   weights 0.5, 0.5.
-  effect 0.00607::goal.
+  effect 0.0067::goal.
   effect 0.03::goal.
 }
 adjust underlap {
-  prior 0.00107.
+  prior 0.000814.
   weights 0.5, 0.5.
-  effect 0.02::goal.
+  effect 0.0245::goal.
   effect 0.03::goal.
 }
 adjust cut_back { prior 0.000775. effect 0.0919::goal. }

@@ -64,7 +64,7 @@ define goes_inside(From, To, X, Y) =
 
 % The ball comes to a player on the flank, in the opponents' half, from no further up.
 define fed_on_flank(Ball) =
-  Ball.end_x >= 55, on_flank(Ball.end_y), Ball.x <= Ball.end_x + 2, in_open_play(Ball).
+  Ball.end_x >= 58, on_flank(Ball.end_y), Ball.x <= Ball.end_x + 2, in_open_play(Ball).
 
 % A has the ball out wide, and B comes from behind and runs round his outside. Events on the ball
 % show this when B plays it to A, goes past him, and gets it back.
@@ -84,7 +84,7 @@ tactic overlap(A, B) {
   roles A, B.
   feed: pass(_, A).
   where 0.15::fed_on_flank(feed).
-  without pass(A, _).
+  without pass(_, _).
   dash: run(B) within 4 s.
   where 0.0002::goes_outside(dash, dash, feed.end_x, feed.end_y).
   effect 0.03::goal.
@@ -127,7 +127,7 @@ tactic underlap(A, B) {
   roles A, B.
   feed: pass(_, A).
   where 0.1::(on_wing(feed.end_y), fed_on_flank(feed)).
-  without pass(A, _).
+  without pass(_, _).
   dash: run(B) within 4 s.
   where 0.0002::(goes_inside(dash, dash, feed.end_x, feed.end_y), dash.end_x >= feed.end_x + 8).
   effect 0.03::goal.

@@ -238,20 +238,25 @@ class KnowledgeBase:
 
     def recognizer(self, **settings: Unpack[Settings]) -> Recognizer:
         """A new recogniser, to be given events one at a time."""
+        from abduce.recognition.rehearsal import rehearse
         from abduce.watcher import Recognizer
 
-        return Recognizer(self.index, **settings)
+        watcher = Recognizer(self.index, **settings)
+        for lane in watcher.index.lanes:
+            rehearse(lane)
+        return watcher
 
     def scan(
         self, events: Iterable[Record], *, min_belief: float = 0.5, **settings: Unpack[Settings]
     ) -> Ranking[Hypothesis]:
         """Each finished occurrence of a tactic, once, in the order in which they began."""
+        from abduce.recognition.recogniser import Recogniser
         from abduce.sources import check_events
 
         records = list(events)
         if all(isinstance(record, Mapping) for record in records):  # The recogniser names others.
             check_events(self.actions, records, "the stream")
-        return self.recognizer(**settings).scan(records, min_belief)
+        return Recogniser(self.index, **settings).scan(records, min_belief)
 
     def sample(self, episodes: int = 10, length: int = 20, *, seed: int = 0) -> Iterator[Record]:
         """Noisy events from the model that beliefs come from. True steps carry labels."""

@@ -10,6 +10,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter, itemgetter
@@ -44,7 +45,7 @@ class Question(NamedTuple):
 class Weights:
     """Of some matches, which are under way or finished as far as time and other events allow."""
 
-    __slots__ = ("done", "matches", "open", "standing", "waits")
+    __slots__ = ("done", "matches", "most", "open", "standing", "waits")
 
     def __init__(self, matches: Sequence[Match], ordinal: int) -> None:
         self.matches = matches
@@ -62,7 +63,11 @@ class Weights:
             else:
                 for guards, share in match.exits(ordinal):
                     waits[guards] = waits.get(guards, 0.0) + match.weight * share
-        self.waits = tuple(waits.items())
+        self.waits = tuple(waits.items()) if waits else ()
+        self.most = self.open + self.done  # Their weight can never be more.
+        if waits or self.standing:
+            self.most += sum(waits.values())
+            self.most += sum(m.weight / STILLNESS ** len(m.notes.standing) for m in self.standing)
 
     def now(self, events: Events, world: World, decay: float) -> tuple[float, float]:
         """How much is under way, and how much finished."""
@@ -97,7 +102,7 @@ class Weights:
 class Story(Weights):
     """The matches in a bundle that have one tactic and the same arguments."""
 
-    __slots__ = ("args", "bundle", "flipped", "most", "nested", "tactic")
+    __slots__ = ("args", "bundle", "flipped", "nested", "tactic")
 
     def __init__(
         self, bundle: Bundle, told: tuple[str, tuple[Term | None, ...], bool], matches: list[Match]
@@ -105,10 +110,6 @@ class Story(Weights):
         super().__init__(matches, bundle.length)
         self.bundle, (self.tactic, self.args, self.flipped) = bundle, told
         self.nested = Struct in map(type, self.args)
-        self.most = self.open + self.done  # Its weight can never be more.
-        if self.waits or self.standing:
-            self.most += sum(weight for _, weight in self.waits)
-            self.most += sum(m.weight / STILLNESS ** len(m.notes.standing) for m in self.standing)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _story, (self.bundle, self.bundle.stories.index(self))
@@ -121,41 +122,51 @@ def _story(bundle: Bundle, number: int) -> Story:
 class Bundle(Weights):
     def __init__(self, lane: Lane, matches: list[Match], source: _Source | None) -> None:
         self.lane, self.source = lane, source
-        self.length: int = (
-            source.bundle.length + (len(source.key) > 1) if source else 0
-        )  # in events
+        self.length: int
+        self.length = source.bundle.length + (len(source.key) > 1) if source else 0  # in events
         self.complete: bool = source is None or source.complete
         best = matches[0].weight if len(matches) == 1 else max([match.weight for match in matches])
         self.gain = math.log(best)
         alike: dict[tuple[str, tuple[Term | None, ...], bool], list[Match]] = {}
+        self.going: list[Match] = []
         for match in matches:
             match.weight /= best
             told = match.residual.unfolding.name, match.args, match.notes.flipped
             alike.setdefault(told, []).append(match)
-        super().__init__(matches, self.length)
-        self.stories = [Story(self, told, same) for told, same in alike.items()]
-        self.stories.sort(key=attrgetter("most"), reverse=True)
-        self.going = going = [match for match in matches if match.residual.agenda]
-        self.finishes = len(going) < len(matches)
+            if match.residual.agenda:
+                self.going.append(match)
+        self.stories = stories = [Story(self, told, same) for told, same in alike.items()]
+        if len(stories) == 1:
+            self.matches, self.open, self.done = matches, stories[0].open, stories[0].done
+            self.waits, self.standing, self.most = (
+                stories[0].waits,
+                stories[0].standing,
+                stories[0].most,
+            )
+        else:
+            super().__init__(matches, self.length)
+            stories.sort(key=attrgetter("most"), reverse=True)
+        self.finishes = len(self.going) < len(matches)
         self.plain = not (self.finishes or self.waits)
+        residuals = {match.residual for match in self.going}
         self.actions = (
-            going[0].residual.actions
-            if len(going) == 1
-            else {a for m in going for a in m.residual.actions}
+            residuals.pop().actions
+            if len(residuals) == 1
+            else {a for r in residuals for a in r.actions}
         )
         self.next: dict[Key, Question | Bundle | None] = {}
-        self._ways: dict[str, list[tuple[Match, Opening]]] = {}
 
     def ways(self, action: str) -> list[tuple[Match, Opening]]:
-        ways = self._ways.get(action)
-        if ways is None:
-            going = [match for match in self.going if action in match.residual.actions]
-            ways = [
-                (match, opening) for match in going for opening in match.residual.openings(action)
-            ]
-            if len(self.going) > FEW:
-                self._ways[action] = ways
-        return ways
+        going = self.going if len(self.going) <= FEW else self._waiting.get(action, ())
+        return [(match, opening) for match in going for opening in match.residual.openings(action)]
+
+    @cached_property
+    def _waiting(self) -> dict[str, list[Match]]:
+        found: dict[str, list[Match]] = {}
+        for match in self.going:
+            for action in match.residual.actions:
+                found.setdefault(action, []).append(match)
+        return found
 
     def after(self, key: Key, events: Events, world: World) -> Bundle | None:
         """`events` end with the one that the key is made from."""
@@ -173,7 +184,9 @@ class Bundle(Weights):
 
         matches, tried, whole = self.advanced(key, judge, None, world.deadline)
         world.hurried |= tried is not None
-        made = self._bundled(matches, _Source(self, key, tuple(asked.values()), tried, whole))
+        made = None
+        if matches:
+            made = self._bundled(matches, _Source(self, key, tuple(asked.values()), tried, whole))
         if tried is None:
             self.lane.remember(self, 1 + len(asked) + len(matches))
             table: Any = self.next
@@ -204,7 +217,7 @@ class Bundle(Weights):
             if type(leaf) is Someone and leaf.event < 0:
                 leaves[n] = someone(ordinal, leaf.leaf, leaf.kind)
         args = filled(form, leaves)
-        sizes = [values.size(kinds) for kinds in values.parameters[action]]
+        sizes = values.sizes[action]
         tries = [
             (promise * chance, match, opening, n)
             for match, opening in self.ways(action)
@@ -213,11 +226,10 @@ class Bundle(Weights):
             and (not ordinal or (opening.opponent == match.notes.flipped) == own)
             for n, chance in enumerate(opening.chances)
         ]
-        tries.sort(key=itemgetter(0), reverse=True)
+        if len(tries) > 1:
+            tries.sort(key=itemgetter(0), reverse=True)
         made: list[Match] = []
-        kept: dict[
-            Unfolding, list[float]
-        ] = {}  # for each tactic, the promise of its matches so far
+        kept: dict[Unfolding, list[float]] = {}  # the promise of each tactic's matches so far
         least, whole = 0.0, True
         for tried, (promise, match, opening, n) in enumerate(tries):
             if tried == most or (deadline and tried and time.perf_counter() > deadline):
@@ -280,6 +292,11 @@ class Bundle(Weights):
         return sorted([m for m in self.going if m.unfolding.recursive], key=lambda m: -m.weight)
 
     @cached_property
+    def tactics(self) -> dict[str, float]:
+        """The most that one story of each can weigh."""
+        return {story.tactic: story.most for story in reversed(self.stories)}
+
+    @cached_property
     def by_tactic(self) -> dict[str, list[Story]]:
         found: dict[str, list[Story]] = {}
         for story in self.stories:
@@ -320,12 +337,13 @@ class Bundle(Weights):
     def __reduce__(self) -> tuple[Any, ...]:
         path, bundle = [], self
         while bundle.source:
-            path.append(bundle.source[1:4])
+            path.append((bundle.source.key, bundle.source.verdicts, bundle.source.tried))
             bundle = bundle.source.bundle
         return _retraced, (self.lane, path[::-1])
 
 
-class _Source(NamedTuple):
+@dataclass(slots=True)
+class _Source:
     """How a bundle came about."""
 
     bundle: Bundle

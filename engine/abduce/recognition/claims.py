@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from math import log
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from abduce.recognition.bundles import NEXT_EPISODE, Bundle
@@ -18,15 +19,15 @@ from abduce.recognition.values import Sighting, Someone, real, someone
 from abduce.recognition.world import World
 from abduce.terms import Term
 
-FLOOR = (
-    3e-4  # A claim of a lower belief is dropped, unless that is only because its tactic is rare.
-)
+# A claim whose best story has a lower belief is dropped, unless only a low prior holds it down.
+FLOOR = 1e-3
 FAINT = log(0.03)  # its odds beside that prior, below which it is dropped all the same
 WORTH_SAYING = 0.01  # Dropping a claim of more belief than this for lack of room is reported.
 ROOM = 0.4  # for intricate matches, as a share of the room for claims
 PATIENCE = 4  # The floor rises by itself for every so many events that a claim has waited.
 LONGEST = 500  # events in one occurrence
 HEAVY = 24  # So many new intricate matches are worth a sweep, in however few claims.
+DECISIVE = log(100)
 FEW = 8  # So many claims are not worth a sweep.
 APART = 12  # So many claims from one event are not merged, and their rivalries stay exact.
 
@@ -74,6 +75,7 @@ class Pool:
         self.resting: list[Claim] = []  # those that can take no more events
         self.complete = True
         self.touched = False  # by an event, since the last sweep
+        self._decided = False  # A claim has come that leaves its rivals little.
         self._sweep_at = FEW
         self._made = 0  # intricate matches since the last sweep
 
@@ -120,14 +122,11 @@ class Pool:
                 self.complete = False
             if ordinal == LONGEST or (score < FAINT and _hopeless(score, after)):
                 continue
-            known: dict[Any, Someone] = {}
-            if self.lane.recursive or after.needed:
-                for value, new in leaves:
-                    if new is not value:
-                        known[value] = someone(ordinal, new.leaf, new.kind)
-                known.update(names)
-                if not (self.lane.recursive or after.needed.issuperset(known.values())):
-                    known = {v: name for v, name in known.items() if name in after.needed}
+            known = {v: someone(ordinal, new.leaf, new.kind) for v, new in leaves if new is not v}
+            known.update(names)
+            if self.lane.overlapping and not self.lane.recursive:  # where most values never return
+                known = {value: name for value, name in known.items() if name in after.needed}
+            self._decided |= score > DECISIVE
             places = (*claim.places, event.order)
             made.append(
                 Claim(events, places, after, score, known, tick + own, count + 1, claim.absorbed)
@@ -139,6 +138,8 @@ class Pool:
 
     def crowded(self, width: int) -> bool:
         going = len(self.going)
+        if self._decided and 2 < going <= FEW and not self.lane.overlapping:
+            return True
         return going + len(self.resting) > self._sweep_at or self._made > HEAVY or going > 2 * width
 
     def shares(self, world: World) -> Shares:
@@ -186,17 +187,11 @@ class Pool:
         shares, exact, total = self.shares(world)
         self.going, self.resting, self._made, self.touched = [], [], 0, False
         taken: set[int] = set()
-        for each in sorted(shares, key=lambda s: (s.claim.reported, -s.belief)):
-            claim, belief, odds, alive = each.claim, each.belief, each.odds, each.going > 0
-            unrivalled = belief > 0 and math.log(belief) > min(odds, 0.0) + FAINT
-            # A claim that has waited long is costly to keep, as it is a rival of all since.
-            idle = (
-                1 + (1 / each.decay - 1) / PATIENCE
-                if each.going and not claim.bundle.standing
-                else 1
-            )
-            rare = unrivalled and odds - log(idle) > claim.bundle.rarity + FAINT
-            if belief < min(FLOOR * idle, WORTH_SAYING) and not rare:
+        ranked = sorted(shares, key=attrgetter("belief"), reverse=True)
+        ranked.sort(key=attrgetter("claim.reported"))
+        for each in ranked:
+            claim, belief, alive = each.claim, each.belief, each.going > 0
+            if belief < WORTH_SAYING and _negligible(each):
                 continue
             if alive and claim.bundle.going:
                 if len(self.going) >= width:
@@ -211,6 +206,7 @@ class Pool:
             else:
                 self.complete &= belief < WORTH_SAYING
             taken.update(claim.places)
+        self._decided = False
         kept = {*self.going, *self.resting}
         self._sweep_at = max(FEW, len(kept) + min(len(kept) // 2 + 2, width))
         most = max(1, int(width * ROOM))
@@ -280,9 +276,19 @@ class Pool:
         return pool
 
 
+def _negligible(share: Share) -> bool:
+    """A claim that has waited long must do better, as it is a rival of all that came since."""
+    bundle, belief, odds = share.claim.bundle, share.belief, share.odds
+    idle = 1 + (1 / share.decay - 1) / PATIENCE if share.going and not bundle.standing else 1
+    if belief * bundle.stories[0].most >= FLOOR * idle * bundle.most:
+        return False
+    unrivalled = belief > 0 and log(belief) > min(odds, 0.0) + FAINT
+    return not (unrivalled and odds - log(idle) > bundle.rarity + FAINT)
+
+
 def _hopeless(score: float, bundle: Bundle) -> bool:
     """Whether a sweep would drop it at once."""
-    odds = math.exp(score) * sum([story.most for story in bundle.stories])
+    odds = math.exp(score) * bundle.most
     return odds < FLOOR and odds < math.exp(bundle.rarity + FAINT)
 
 

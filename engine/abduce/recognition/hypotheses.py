@@ -188,9 +188,9 @@ class Hypothesis:
         return next(iter(self._best.plans()), None) or self._best.cast()
 
     def _matches(self, telling: Telling) -> Iterator[tuple[float, Played]]:
-        belief, finished, claim, story, factors = telling
+        claim, story, finished = telling.claim, telling.story, telling.finished
         doing = claim.events[-1].status == "doing"
-        standing = dict(zip(story.standing, factors, strict=True))
+        standing = dict(zip(story.standing, telling.factors, strict=True))
         weights = [
             (m, m.weight * (m.residual.going_on or 1.0))
             for m in story.matches
@@ -199,7 +199,7 @@ class Hypothesis:
         ]
         whole = sum(weight for _, weight in weights)
         for match, weight in weights:
-            yield belief * weight / whole, Played(claim, match, finished, self._states)
+            yield telling.belief * weight / whole, Played(claim, match, finished, self._states)
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("_played", "_best", "_plan")}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -38,7 +37,6 @@ from abduce.terms import (
 )
 
 MOST_REMEMBERED = 30_000  # matches and verdicts in one lane's automaton, before it starts afresh
-_PREPARED = 12  # residuals of each simple tactic that are worked out beforehand
 LEAST_STRAY = 0.01  # the share of free events that are stray, however the priors add up
 NEVER_BY_CHANCE = 1e-3  # An action is unrecorded if its absence is less likely than this.
 
@@ -65,20 +63,23 @@ class Lane:
         self.loops = any(unfolding.loops for unfolding in unfoldings)
         self.spans = any(tactic.spans > 1 for tactic in tactics)
         self.stray = max(LEAST_STRAY, 1 - sum(tactic.prior for tactic in tactics))
-        for unfolding in unfoldings:
-            _prepare(unfolding)
+        self.rehearsed = False
 
     def _restart(self) -> list[Unfolding]:
         constrained = self.index.planner.library.program.constrained
-        self._unfoldings = [Unfolding(t, self.index.descents, constrained) for t in self._tactics]
+        self.unfoldings = [Unfolding(t, self.index.descents, constrained) for t in self._tactics]
         self._forget()
-        return self._unfoldings
+        return self.unfoldings
 
     def _forget(self) -> None:
-        starts = [Match(u.start, u.tactic.prior, {}) for u in self._unfoldings]
+        starts = [Match(u.start, u.tactic.prior, {}) for u in self.unfoldings]
         self.start = Bundle(self, starts, None)
         self._size = 0
         self._used: list[Bundle] = []
+
+    @property
+    def half_full(self) -> bool:
+        return self._size > MOST_REMEMBERED / 2
 
     def remember(self, bundle: Bundle, size: int) -> None:
         """Memory stays flat however many shapes of events there are."""
@@ -87,7 +88,7 @@ class Lane:
         if self._size > MOST_REMEMBERED:
             for used in self._used:
                 used.next = {}
-            grown = sum(len(unfolding.residuals) for unfolding in self._unfoldings)
+            grown = sum(len(unfolding.residuals) for unfolding in self.unfoldings)
             self._restart() if grown > MOST_REMEMBERED / 3 + 20 * len(
                 self._tactics
             ) else self._forget()
@@ -98,14 +99,6 @@ class Lane:
 
 def _lane(index: Index, number: int) -> Lane:
     return index.lanes[number]
-
-
-def _prepare(unfolding: Unfolding) -> None:
-    """So that the first events of a control loop are not the slowest."""
-    residuals = [unfolding.start] * unfolding.simple
-    for residual in itertools.islice(residuals, _PREPARED):
-        for after in (move.after for moves in residual.moves.values() for move in moves):
-            residuals += [after] if after.going_on and after not in residuals else []
 
 
 class Index:

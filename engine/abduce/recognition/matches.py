@@ -95,7 +95,7 @@ class Match:
 
     @property
     def args(self) -> tuple[Term | None, ...]:
-        args = [substitute(arg, self.binding) for arg in args_of(self.unfolding.root.atom)]
+        args = values_of(args_of(self.residual.unfolding.root.atom), self.binding)
         return tuple([None if type(arg) is Var else arg for arg in args])
 
     def moves(self) -> list[Move]:
@@ -115,21 +115,20 @@ class Match:
     ) -> float:
         """About what it would weigh with these arguments, or 0. It saves making most moves."""
         binding, weight = self.binding, self.weight
-        for pattern, value, kinds, size in zip(
-            opening.patterns, args, opening.kinds, sizes, strict=True
-        ):
-            known = binding.get(pattern, pattern)  # type: ignore[arg-type]
+        for n, pattern, kinds in opening.places:
+            value = args[n]
             if value is None:
                 continue
+            known = binding.get(pattern, pattern)  # type: ignore[arg-type]
             if known == value:
-                weight *= size
+                weight *= sizes[n]
             elif isinstance(known, (str, int)):
                 return 0.0
             elif kinds != ANY:
                 kinds &= self.notes.kinds.get(pattern, ANY)  # type: ignore[arg-type]
                 if not kinds & values.kind(value):
                     return 0.0
-                weight *= size / values.size(kinds)
+                weight *= sizes[n] / values.size(kinds)
         for term, kinds in opening.needs:
             known = binding.get(term, term)  # type: ignore[arg-type]
             allowed = (
@@ -155,27 +154,28 @@ class Match:
             if (narrowed := _narrowed(dict(kinds), typed, binding, values)) is None:
                 return "type"
             kinds = narrowed
-        for pattern, value, allowed in zip(
-            move.patterns, args, values.parameters[move.action], strict=True
-        ):
-            if value is None:
+        sizes = values.sizes[move.action]
+        for n, pattern in enumerate(move.patterns):
+            if (value := args[n]) is None:
                 continue
             expected = binding.get(pattern, pattern)  # type: ignore[arg-type]
-            if isinstance(expected, tuple):
+            if isinstance(expected, tuple) and (expected is not pattern or type(pattern) is Struct):
                 expected = substitute(expected, binding)
             if type(expected) is not Var:
                 if expected != value and not unify(expected, value, binding):
                     return "argument"
-                weight *= values.size(allowed)
+                weight *= sizes[n]
                 continue
             binding[expected] = value
             if expected in kinds:
                 if not kinds[expected] & values.kind(value):
                     return "type"
-                weight *= values.size(allowed) / values.size(allowed & kinds[expected])
+                weight *= sizes[n] / values.size(
+                    values.parameters[move.action][n] & kinds[expected]
+                )
         roles, spread = self.roles + move.roles, 1.0
         for cast in roles:
-            players = [substitute(role, binding) for role in cast]
+            players = values_of(cast, binding)
             if len(set(players)) < len(cast):
                 return "role"
             spread *= _DISTINCT[min(len(cast) - [*map(type, players)].count(Var), PEOPLE // 2)]
@@ -285,6 +285,15 @@ class Match:
         yield from (check for check, _ in notes.pending)
         yield from notes.timing.future(self.residual)
         yield notes.standing, notes.constrained, notes.flipped, notes.age
+
+
+def values_of(terms: Sequence[Any], binding: dict[Var, Term]) -> list[Term]:
+    """As `substitute` gives them, but sooner where they are plain values."""
+    values: list[Any] = [*map(binding.get, terms, terms)]
+    for n, value in enumerate(values):
+        if isinstance(value, tuple) and (value is not terms[n] or type(value) is Struct):
+            values[n] = substitute(value, binding)  # type: ignore[arg-type]
+    return values
 
 
 def held(absent: Absent, clear: Verdict) -> float:

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from bisect import insort
 from collections import Counter
+from collections.abc import Collection
 
+from abduce.recognition.claims import Share
 from abduce.recognition.focus import EVERYTHING, Focus
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.present import Present
-from abduce.recognition.stories import Telling, at_stake, contenders, peaks, tellings, total
+from abduce.recognition.stories import (
+    Telling,
+    at_stake,
+    contenders,
+    likeliest_tactics,
+    peaks,
+    tellings,
+    total,
+)
 
 BELIEF_FLOOR = 0.05  # below it, a hypothesis does not count when ranking by expected utility
 RANKS = ("belief", "eu", "stake")
@@ -43,25 +53,26 @@ class Search:
 
     def guess(self, top: int) -> float:
         """About what the last of the `top` will reach."""
+        if top == 1 and len(self.pools) == 1:
+            return self.pools[0][1][-1][0] if self.pools[0][1] else 0.0
         best = [peak[0] for _, peaks in self.pools for peak in peaks[-top:]]
         return sorted(best)[-top] if len(best) >= top else 0.0
 
-    def reaching(self, floor: float) -> list[_Found]:
-        """Those that could reach the floor, the highest first."""
+    def reaching(self, floor: float, only_first: bool = False) -> list[_Found]:
+        """Those that could reach the floor, the highest first. `only_first` need be right."""
         present, focus, staked = self.present, self.focus, self.staked
         found: list[_Found] = []
         floor *= 1 - 1e-8
         for shares, peaks_ in self.pools:
             tactics = contenders(peaks_, floor, staked) if floor else None
-            if tactics is not None and not tactics:
+            if tactics is None or len(tactics) < 3 or not only_first:
+                found += self._told(shares, tactics, floor) if tactics != {} else []
                 continue
-            for told in tellings(shares, present.world, tactics, 0.0 if staked else floor):
-                reach = belief = told[0].belief if len(told) == 1 else total(told)
-                if staked:
-                    going = [t for t in told if not t.finished]
-                    reach = sum([t.belief * at_stake(t.story, t.claim) for t in going])
-                if belief and reach >= floor:
-                    found.append((reach, told[0].story.tactic, told))
+            for bound, tactic in likeliest_tactics(peaks_, tactics):
+                if -bound < floor:
+                    break
+                found += self._told(shares, (tactic,), floor)
+                floor = max([floor, *[belief * (1 + 1e-10) for belief, _, _ in found]])
         if present.settled > present.earlier and not (staked and floor):
             past = present.past[present.earlier - present.settled :]
             found += [(0.0 if staked else h.belief, h.tactic, h) for h in past if h.belief >= floor]
@@ -71,6 +82,18 @@ class Search:
             found.sort(key=lambda entry: (-round(entry[0], 9), entry[1]))
         return found
 
+    def _told(
+        self, shares: list[Share], tactics: Collection[str] | None, floor: float
+    ) -> list[_Found]:
+        found: list[_Found] = []
+        for told in tellings(shares, self.present.world, tactics, 0.0 if self.staked else floor):
+            reach = belief = told[0].belief if len(told) == 1 else total(told)
+            if self.staked:
+                reach = sum([t.belief * at_stake(t.story, t.claim) for t in told if not t.finished])
+            if belief and reach >= floor:
+                found.append((reach, told[0].story.tactic, told))
+        return found
+
     def made(self, entry: _Found) -> Hypothesis:
         told, present = entry[2], self.present
         return Hypothesis(told, present.world, present.context) if isinstance(told, list) else told
@@ -78,7 +101,7 @@ class Search:
     def likeliest(self, top: int | None, ties: bool) -> list[Hypothesis]:
         guess = self.guess(top) if top else 0.0
         for floor in guess, guess / 30, 0.0:
-            found = self.reaching(floor)
+            found = self.reaching(floor, top == 1 and not ties and self.focus is EVERYTHING)
             if not floor or len(found) >= (top or 0):
                 break
         if ties and top and len(found) > top:

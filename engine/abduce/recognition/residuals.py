@@ -107,8 +107,9 @@ class Opening:
     ) -> None:
         self._source, self._option, self._descents = source, option, descents
         given = args_of(option.node.atom)
-        self.patterns = [resolved(arg, given) for arg in shape.args]
-        self.kinds, self.success = shape.kinds, shape.success
+        # Each argument's number, what it must be, and the kinds that it can be of.
+        self.places = [(n, resolved(a, given), shape.kinds[n]) for n, a in enumerate(shape.args)]
+        self.success = shape.success
         self.needs = [(given[n], kinds) for n, kinds in shape.needs]
         self.opponent = option.node.opponent != shape.opponent
         self.chances = [option.passing.probability * d.probability for d in descents]

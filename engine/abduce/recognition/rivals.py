@@ -56,8 +56,8 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, fl
             {n: exp(score) for _, score, n in options if score < WEAK} if len(options) > FEW else {}
         )
         options = [option for option in options if option[2] not in weak] if weak else options
-        if len(options) <= FEW and largest < _SAFE:
-            total = _listed(options, beliefs)
+        if largest < _SAFE and (listed := _listed(options, beliefs)) is not None:
+            total = listed
         else:
             exact, total = _swept(options, beliefs)
         for places, _, n in longer:
@@ -73,11 +73,13 @@ def share(claims: Sequence[tuple[Places, float]]) -> tuple[list[float], bool, fl
     return beliefs, exact, total + sum(worth.values())
 
 
-def _listed(options: list[_Option], beliefs: list[float]) -> float:
-    """A few claims have so few readings that it is quickest to list them."""
+def _listed(options: list[_Option], beliefs: list[float]) -> float | None:
+    """Where there are few readings it is quickest to list them. None if there are more."""
     readings: list[tuple[int, float, tuple[int, ...]]] = [(0, 1.0, ())]
     total = 1.0
     for mask, score, n in options:
+        if len(readings) > WIDEST:
+            return None
         odds = exp(score)
         for taken, weight, members in readings[:]:
             if not taken & mask:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass
 from operator import itemgetter
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from abduce.plans.stakes import UNBOUNDED
 from abduce.recognition.bundles import Story
@@ -17,7 +18,8 @@ from abduce.recognition.world import World
 Peak: TypeAlias = tuple[float, float, Claim]
 
 
-class Telling(NamedTuple):
+@dataclass(slots=True)
+class Telling:
     """The part of a claim's belief that is for one story, under way or finished."""
 
     belief: float
@@ -158,3 +160,13 @@ def contenders(peaks: list[Peak], floor: float, staked: bool) -> dict[str, None]
                 break
             names[story.tactic] = None
     return names
+
+
+def likeliest_tactics(peaks: list[Peak], names: Iterable[str]) -> list[tuple[float, str]]:
+    """Minus the most that a hypothesis of each could be believed, and its name; the best first."""
+    bounds = dict.fromkeys(names, 0.0)
+    for _, scale, claim in peaks:
+        weights = claim.bundle.tactics
+        for name in bounds.keys() & weights.keys():
+            bounds[name] -= scale * weights[name]
+    return sorted(zip(bounds.values(), bounds, strict=True))

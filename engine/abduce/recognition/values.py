@@ -85,6 +85,7 @@ class Values:
         }
         self.parameters = {name: self._parameters(a) for name, a in library.actions.items()}
         self.parameters[""] = []  # of a move that has no step
+        self.sizes = {name: list(map(self.size, kinds)) for name, kinds in self.parameters.items()}
         ways = [way for ways in library.definitions.values() for way in ways]
         steps = (part for way in ways for part in parts(way.body) if isinstance(part, Step))
         atoms = [

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -17,6 +19,8 @@ from abduce.errors import Error
 LONGEST_LINE = 2000  # characters
 _NEAR = 0.8  # how alike a word must be to a known one to count as a slip of the finger
 _SHORTEST_SLIP = 5  # letters; shorter words are too often other words
+_DENIAL = 0.9  # the share of an intention's weight that a denial of its own word takes away
+_BREAKS = r"[,.;:!?\u2013\u2014]| - |(?i:\b(?=but\b))"  # between clauses
 
 
 class Conversation:
@@ -52,20 +56,27 @@ class Conversation:
         return self.step + 1 == self._policy.horizon
 
     def hear(self, text: str, confidence: float = 1.0) -> dict[str, float]:
-        """Take in a reply, and return the utterances found in it with the confidence in each."""
+        """Take in a reply, and return the utterances found in it with the confidence in each.
+
+        One that is denied, as in "not my son", is returned as `not son`.
+        """
         check_chance(confidence, "confidence")
         if len(text) > LONGEST_LINE:
             raise Error(f"a reply can have at most {LONGEST_LINE:,} characters")
         model = self._dialog.model
         action = model.actions.index(self.action)
         belief, heard = self._predicted(action), {}
-        for utterance, sure in self._spotted(_words(text)).items():
+        found: dict[tuple[str, bool], float] = {}
+        for utterance, denied, sure in self._spotted(text):
+            found[utterance, denied] = max(sure * confidence, found.get((utterance, denied), 0.0))
+        for (utterance, denied), sure in found.items():
             which = np.array(model.observations) == utterance
             # People ignore a yes-or-no question and say what they want, and that counts too.
             for sights in (model.sights[action], self._dialog.speech):
-                if sights[:, which].any():
-                    heard[utterance] = sure * confidence
-                    belief = revised(belief, doubted(sights, which * heard[utterance]))
+                if (chances := sights @ which).any():
+                    heard[f"not {utterance}" if denied else utterance] = sure
+                    against = 1 - _DENIAL * sure * chances / chances.max()
+                    belief = revised(belief, against if denied else doubted(sights, which * sure))
                     break
         self.action = self._policy.action(belief, self.step + 1)
         self._belief, self.step = belief, self.step + 1
@@ -74,28 +85,37 @@ class Conversation:
     def _predicted(self, action: int) -> Array:
         """After the end of a dialog, a person may skip the turns before their next request."""
         model, drift = self._dialog.model, self._dialog.drift
-        predicted = self._belief @ model.moves[action]
-        ended = predicted * np.isin(model.states, model.ends)
-        return np.asarray(predicted - ended + (ended + ended @ drift + ended @ drift @ drift) / 3)
+        ends = np.isin(model.states, model.ends)
+        resting = (self._belief * ends) @ model.moves[action]
+        predicted = (self._belief * ~ends) @ model.moves[action]
+        ended = predicted * ends
+        skipped = (ended + ended @ drift + ended @ drift @ drift) / 3
+        return np.asarray(predicted - ended + skipped + (resting + resting @ drift) / 2)
 
-    def _spotted(self, words: tuple[str, ...]) -> dict[str, float]:
-        """The longest known phrase at each place, or else a known word that is nearly there."""
-        if not words:
-            return {self._phrases[()]: 1.0} if () in self._phrases else {}
+    def _spotted(self, text: str) -> Iterator[tuple[str, bool, float]]:
+        """The longest known phrase at each place, or else a known word that is nearly there.
+
+        With each, whether a "not" comes before it in its clause, and how sure it is.
+        """
+        clauses = [_words(clause) for clause in re.split(_BREAKS, text)]
+        words, starts = tuple(chain(*clauses)), {*accumulate(map(len, clauses))}
+        if not words and () in self._phrases:
+            yield self._phrases[()], False, 1.0
         single = [phrase[0] for phrase in self._phrases if len(phrase) == 1]
-        found: dict[str, float] = {}
-        while words:
-            fitting = (phrase for phrase in self._phrases if words[: len(phrase)] == phrase)
+        n, denied = 0, False
+        while n < len(words):
+            word, denied = words[n], denied and n not in starts
+            fitting = (phrase for phrase in self._phrases if words[n : n + len(phrase)] == phrase)
             if phrase := max(fitting, key=len, default=()):
-                found[self._phrases[phrase]] = 1.0
-            elif len(words[0]) >= _SHORTEST_SLIP:
-                for near in get_close_matches(words[0], single, 1, _NEAR):
-                    found.setdefault(
-                        self._phrases[near,], SequenceMatcher(None, near, words[0]).ratio()
-                    )
-            words = words[len(phrase) or 1 :]
-        return found
+                yield self._phrases[phrase], denied, 1.0
+            elif word == "not":
+                denied = True
+            elif len(word) >= _SHORTEST_SLIP:
+                for near in get_close_matches(word, single, 1, _NEAR):
+                    yield self._phrases[near,], denied, SequenceMatcher(None, near, word).ratio()
+            n += len(phrase) or 1
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"n['\u2019]t\b|\bdont\b", " not", plain)))

@@ -199,3 +199,8 @@ def test_following_advice_earns_more_than_answering_the_top_hypothesis():
     )
     gains = [a - b for a, b in zip(advised, top, strict=True)]
     assert statistics.mean(gains) > 2 * statistics.stdev(gains) / len(gains) ** 0.5
+
+
+def test_waiting_says_so_if_there_is_nothing_else_to_do():
+    (option,) = after("action a. tactic t { a. a. }", {"action": "a"}).advise()
+    assert "no response is declared" in option.reason

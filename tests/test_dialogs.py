@@ -14,6 +14,7 @@ import pytest
 import abduce
 from abduce.cli import main
 from abduce.decide import Conversation, load_dialog, load_model, solve
+from pomdps import DOORS
 
 CAFE = """
 dialog cafe { discount 0.9. error 0.2. start idle. ends served. alike tea, coffee. }
@@ -111,6 +112,7 @@ def test_the_care_robot_has_the_papers_sizes(robot):
         {"a message for my son": "confirm_son", "no, the nurse": "confirm_nurse"},
         {"what is on tv?": "ask_channel", "CBS": "say_cbs"},
         {"hello": "say_hello", "the weather": "ask_day"},
+        {"the time": "confirm_time", "yes": "say_time", "thanks": "wait", "tv": "ask_channel"},
     ],
 )
 def test_it_answers_what_is_cheap_and_confirms_what_is_costly(robot, exchange):
@@ -126,6 +128,51 @@ def test_it_does_not_act_on_a_doubtful_utterance(robot):
     assert talk.action != "say_time"
 
 
+@pytest.mark.parametrize(
+    ("text", "heard"),
+    [
+        ("not my son", ["not son"]),
+        ("It isn\u2019t for my son but for the nurse", ["not son", "nurse"]),
+        ("not my son or grandson, the nurse", ["not son", "not grandson", "nurse"]),
+        ("not right the nurse", ["no", "nurse"]),
+        ("I'm not sure", ["not yes"]),
+    ],
+)
+def test_what_is_denied_is_not_done(robot, text, heard):
+    talk = Conversation(*robot)
+    talk.hear("a message for my son")
+    assert list(talk.hear(text)) == heard
+    assert talk.belief["to_son"] < 0.4 and talk.action != "record_for_son"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solve cafe.tac -o cafe.tac",
+        "solve . --write-pomdp cafe.tac",
+        "solve m.pomdp -o ./m.pomdp",
+        "solve cafe.tac -o m.pomdp --write-pomdp m.pomdp",
+    ],
+)
+def test_solving_does_not_write_over_a_model(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    models = {"cafe.tac": CAFE, "m.pomdp": DOORS}
+    for name, text in models.items():
+        (tmp_path / name).write_text(text)
+    assert main([*command.split(), "--method", "mdp"]) == 2
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == models
+
+
+def test_a_model_may_be_compiled_or_gzipped_but_is_no_policy(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    abduce.compile("dialog.basics", "d.tacc")
+    assert main(["solve", "d.tacc", "--method=mdp", "-o", "p", "--write-pomdp=m.pomdp.gz"]) == 0
+    assert "Wrote p." in capsys.readouterr().out
+    assert len(load_model("m.pomdp.gz").states) == 7
+    assert main(["chat", "p"]) == 2
+    assert "--policy" in capsys.readouterr().err
+
+
 def test_a_policy_goes_from_solve_to_simulate_and_chat(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
@@ -134,8 +181,7 @@ def test_a_policy_goes_from_solve_to_simulate_and_chat(tmp_path, capsys, monkeyp
         return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
 
     assert (
-        run("solve dialog.basics --method amdp --out p --write-pomdp m.pomdp")[0]["action"]
-        == "wait"
+        run("solve dialog.basics --method amdp -o p --write-pomdp m.pomdp")[0]["action"] == "wait"
     )
     (found,) = run("simulate m.pomdp --policy p --method mdp --runs 20 --plot $^$.svg")
     assert [policy["policy"] for policy in found["policies"]] == ["p", "mdp"]

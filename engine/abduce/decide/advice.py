@@ -93,6 +93,7 @@ class Adviser:
         for question, members, answer in heard[-MOST_ANSWERS:]:
             self._odds = _outcomes(self._odds, question, members)[not answer][1]
         self._offers = list(found.values())
+        self._answerable = any(each.kind == "response" for each in declared)
         left = [offer for offer in map(self._left, self._offers) if offer.payoffs]
         self._responses = [offer for offer in left if offer.declared.kind == "response"]
         self._questions = [offer for offer in left if offer.declared.kind == "question"]
@@ -187,6 +188,8 @@ class Adviser:
     # Options, with their reasons
 
     def _waiting(self) -> Option:
+        if not self._answerable:
+            return Option("wait", "wait", 0.0, "no response is declared against any tactic")
         value, plan = self._best(self._odds, self._now._replace(waited=True), True)
         reason = f"{plan} later, which may be too late" if value else "it costs nothing"
         return Option(

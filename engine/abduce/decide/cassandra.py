@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -228,8 +229,9 @@ def _whole(word: str) -> int | None:
 
 def write_pomdp(model: Model, path: str | PathLike[str]) -> None:
     """Write a .pomdp file that reads back as the very same numbers."""
-    with files.written(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(f"{line}\n" for line in _lines(model))
+    text = "".join(f"{line}\n" for line in _lines(model)).encode()
+    with files.written(path) as draft:
+        draft.write_bytes(gzip.compress(text) if Path(path).suffix.lower() == ".gz" else text)
 
 
 def _lines(model: Model) -> Iterator[str]:

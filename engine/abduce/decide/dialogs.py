@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
+from zipfile import is_zipfile
 
 import numpy as np
 
@@ -50,6 +51,9 @@ def load_dialog(target: Target, *, error: float | None = None) -> Dialog:
             raise Error("a .pomdp file has no recognition error to set")
         model = read_pomdp(target)
         return Dialog(model, {}, {}, 0 * model.sights[0], np.eye(len(model.states)))
+    elif Path(target).is_file() and is_zipfile(target):
+        hint = "name its model, and give a saved policy with --policy, or to `load_policy`"
+        raise Error(f"{target} is an archive, not a model", hint=hint)
     else:
         library, name = (
             loader.load(target if isinstance(target, str) else Path(target)),

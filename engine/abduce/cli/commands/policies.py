@@ -7,15 +7,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from abduce import files
 from abduce.cli.options import Commands, add_json, add_repeated, positive
 from abduce.cli.output import ANSWERED, CUT_SHORT, complain, emit, figure, say, table
 from abduce.errors import CutShort, Error
+from abduce.knowledge_base import COMPILED, load
 
 if TYPE_CHECKING:
-    from abduce.decide import Conversation, Estimate, Model, Policy
+    from abduce.decide import Conversation, Dialog, Estimate, Model, Policy
 
 _METHODS = "mdp, qmdp, amdp or point-based"
 _CONFIDENCE = re.compile(r"(.*)@ *([0-9]*\.?[0-9]+)\s*", re.DOTALL).fullmatch
@@ -23,9 +25,9 @@ _FAINT = 0.01
 
 
 def declare(commands: Commands) -> None:
-    sub = _add_model(commands.add(solve, "dialog --out robot.policy", kb=False))
+    sub = _add_model(commands.add(solve, "dialog -o robot.policy", kb=False))
     sub.add_argument("--method", default="point-based", help=f"{_METHODS} (the default)")
-    sub.add_argument("--out", metavar="FILE", help="save the policy")
+    sub.add_argument("-o", "--output", metavar="FILE", help="save the policy")
     sub.add_argument("--write-pomdp", metavar="FILE", help="write the model in Cassandra's format")
 
     sub = _add_model(commands.add(simulate, "dialog --error 0.3 --plot rewards.png", kb=False))
@@ -53,6 +55,13 @@ def _add_model(sub: ArgumentParser) -> ArgumentParser:
     return sub
 
 
+def _dialog(options: Namespace) -> Dialog:
+    from abduce.decide import load_dialog
+
+    compiled = Path(options.model).suffix.lower() == COMPILED
+    return load_dialog(load(options.model) if compiled else options.model, error=options.error)
+
+
 def _solved(model: Model, method: str, options: Namespace) -> Policy:
     from abduce import decide
 
@@ -64,10 +73,12 @@ def solve(options: Namespace) -> int:
     """Find a policy for a dialog or a .pomdp file."""
     from abduce import decide
 
-    model = decide.load_model(options.model, error=options.error)
+    outputs = [Path(name) for name in (options.write_pomdp, options.output) if name]
+    _check_outputs(outputs, Path(options.model))
+    model = _dialog(options).model
     if options.write_pomdp:
         decide.write_pomdp(model, options.write_pomdp)
-    with files.written(options.out) if options.out else nullcontext() as draft:
+    with files.written(options.output) if options.output else nullcontext() as draft:
         if draft:
             draft.touch()  # A bad path should show before the search, not after it.
         policy = _solved(model, options.method, options)
@@ -88,7 +99,19 @@ def solve(options: Namespace) -> int:
         else:
             say(f"The best possible value is between {lower} and {upper}.")
             say(f"{options.seconds:g} s of processor time ran out; more --seconds may narrow that.")
+    else:
+        say("This method gives no bounds; `abduce simulate` measures what it earns.")
+    for path in outputs:
+        say(f"Wrote {path}.")
     return ANSWERED
+
+
+def _check_outputs(outputs: list[Path], model: Path) -> None:
+    for path in outputs:
+        if path.suffix.lower() == ".tac" or path.resolve() == model.resolve():
+            raise Error(f"{path} would take the place of a model", hint="write to another file")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise Error(f"the policy and the model cannot both be written to {outputs[0]}")
 
 
 def simulate(options: Namespace) -> int:
@@ -98,7 +121,7 @@ def simulate(options: Namespace) -> int:
 
     if options.plot:
         check_plot(options.plot)
-    model = decide.load_model(options.model, error=options.error)
+    model = _dialog(options).model
     policies = {path: decide.load_policy(path) for path in options.policy}
     status = ANSWERED
     for method in options.method or (() if policies else decide.METHODS):
@@ -149,7 +172,7 @@ def chat(options: Namespace) -> int:
     """Type to a dialog, and see its belief, entropy and action."""
     from abduce import decide
 
-    dialog = decide.load_dialog(options.model, error=options.error)
+    dialog = _dialog(options)
     saved = options.policy and decide.load_policy(options.policy)
     talk = decide.Conversation(dialog, saved or _solved(dialog.model, options.method, options))
     if sys.stdin.isatty():

@@ -247,3 +247,27 @@ def test_any_events_give_an_overlay_that_loads():
         result = learning.fit(abduce.loads(text), events, rounds=2)
         loaded = authored(abduce.loads(text + result.adjustments).index)
         assert [*loaded.values()] == [*authored(result.kb.index).values()]
+
+
+def test_an_episode_that_is_exactly_its_tactic_has_no_stray_event():
+    kb = abduce.loads("action pour. action sip. tactic t { pour. repeat 1..3 sip. }")
+    steps = ["pour", "sip", "sip", "sip"]
+    events = [{"action": a, "episode": n, "tactic": "t"} for n in range(20) for a in steps]
+    changes = {c[:2]: c for c in learning.fit(kb, events, held_out=0).changes}
+    assert ("sip", "background") not in changes
+    assert changes["sip", "seen"].trials == pytest.approx(40)
+
+
+def test_a_score_says_when_the_recogniser_ran_out_of_room():
+    kb = abduce.loads("action a(X). action b(X). tactic t(X) { prior 0.4. a(X). b(X). }")
+    events = [{"action": "a", "args": [n], "tactic": "t"} for n in range(12)]
+    assert "dropped in 1 episode" in learning.score(kb, events, width=1).notes[0]
+    assert not learning.score(kb, events).notes
+
+
+def test_an_empty_alternative_learns_how_often_a_step_is_taken():
+    kb = abduce.loads("action a. action b. action c. tactic t { a. either { b. } or { } c. }")
+    episodes = enumerate(["abc"] * 36 + ["ac"] * 4)
+    events = [{"action": a, "episode": n, "tactic": "t"} for n, steps in episodes for a in steps]
+    numbers = fitted(learning.fit(kb, events, held_out=0))
+    assert numbers["t either 1"] == pytest.approx(0.9, abs=0.05)

@@ -2,7 +2,7 @@
 
 Usage: python tests/benchmarks/fitting.py sampled [EPISODES]
        python tests/benchmarks/fitting.py soccer FOLDER [HOW_MANY]
-       python tests/benchmarks/fitting.py monroe FOLDER
+       python tests/benchmarks/fitting.py monroe FOLDER [WIDTH]
 """
 
 import math
@@ -53,7 +53,7 @@ def soccer(folder, how_many=None):
     print(f"{len(files)} matches: {fit.events:,} events fitted, {fit.held_out:,} held out")
 
 
-def monroe(folder):
+def monroe(folder, width=None):
     """The domain alone, so no objects. Each trace is scored by a fit to the other half."""
     domain = Path(folder, "domain.hddl")
     goals = re.findall(r"\(:method m-tlt-(\S+)", domain.read_text())
@@ -71,8 +71,9 @@ def monroe(folder):
         others = {name: events for name, events in traces.items() if name not in tested}
         fit = learning.fit(kb, others, labels=labels, held_out=0)
         for view, seen in ("Whole", traces), ("First half", halves):
+            these = {name: seen[name] for name in tested}
             for numbers, each in ("imported", kb), ("fitted", fit.kb):
-                score = learning.score(each, {name: seen[name] for name in tested}, labels=labels)
+                score = learning.score(each, these, labels=labels, width=width and int(width))
                 scores.setdefault((view, numbers), []).append(score)
     row("Trace", "Numbers", "Likeliest is right", "Recall")
     for key, each in scores.items():

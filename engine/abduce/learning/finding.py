@@ -19,6 +19,7 @@ from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index
 from abduce.recognition.matches import Match
 from abduce.recognition.recogniser import Recogniser
+from abduce.recognition.settings import Setup
 from abduce.recognition.stories import tellings
 
 NEGLIGIBLE = 1e-3  # a belief, beside that of the likeliest reading of the same labels
@@ -112,6 +113,9 @@ class Finder:
             found = list(_found(self._only(truth), [records]))
             if any(each.match.notes.standing for each in found):  # A `without` takes its time.
                 found = list(_found(self._only(truth), [[*records, {"time": end}]]))
+        if truth.kind == "whole":  # If one occurrence can account for all, none is stray.
+            size = len(truth.events)
+            found = [f for f in found if sum(not e.why for e in f.events) == size] or found
         total = sum(each.belief for each in found)
         scale = min(total, 1.0) if truth.kind == "steps" else total
         return [
@@ -139,8 +143,8 @@ class Finder:
         return self._alone[key]
 
 
-def _watcher(index: Index) -> Recogniser:
-    return Recogniser(index, unrecorded=index.unrecorded)
+def _watcher(index: Index, width: int | None = None) -> Recogniser:
+    return Recogniser(index, unrecorded=index.unrecorded, width=width or Setup(index).width)
 
 
 def _found(index: Index, episodes: Iterable[Iterable[Record]]) -> Iterator[Found]:
@@ -155,10 +159,15 @@ def _found(index: Index, episodes: Iterable[Iterable[Record]]) -> Iterator[Found
                     yield Found(belief, match, claim.events, finished, odds)
 
 
-def answers(index: Index, trace: Trace, truths: Iterable[Truth]) -> dict[int, list[Answer]]:
-    """All hypotheses at the end of each episode, and after a labelled step, those about it."""
+def answers(
+    index: Index, trace: Trace, truths: Iterable[Truth], width: int | None
+) -> tuple[dict[int, list[Answer]], int]:
+    """All hypotheses at the end of each episode, and after a labelled step, those about it.
+
+    With them, the number of episodes in which the recogniser had no room for a likely reading.
+    """
     asked = {event.index: truth for truth in truths for event in truth.events[:-1]}
-    watcher, given = _watcher(index), {}
+    watcher, given, cut = _watcher(index, width), {}, 0
     with naming(trace.name):
         for episode in trace.episodes:
             settled: list[Answer] = []
@@ -166,9 +175,10 @@ def answers(index: Index, trace: Trace, truths: Iterable[Truth]) -> dict[int, li
                 settled += map(_answer, _settled(watcher, trace.events[n].record))
                 if n == episode[-1]:
                     given[n] = [*settled, *map(_answer, _current(watcher))]
+                    cut += not watcher._timeline.present.exact
                 elif n in asked:
                     given[n] = list(map(_answer, _current(watcher, asked[n])))
-    return given
+    return given, cut
 
 
 def _answer(h: Hypothesis) -> Answer:

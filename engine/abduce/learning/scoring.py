@@ -9,10 +9,11 @@ from itertools import pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
-from abduce.errors import Error
+from abduce.errors import Error, plural
 from abduce.knowledge_base import KnowledgeBase
 from abduce.learning.finding import Answer, Finder, answers
 from abduce.learning.traces import Labels, Progress, Sources, Trace, Truth, listed, read_traces
+from abduce.logic.explanations import check_top
 
 EDGES = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)  # of the bands of belief
 
@@ -67,18 +68,20 @@ def score(
     *,
     labels: Labels | None = None,
     min_belief: float = 0.5,
+    width: int | None = None,
     progress: Progress = lambda _, traces: traces,
 ) -> Score:
     """Precision, recall, earliness and calibration, for the tactics that some label names."""
     if not 0 < min_belief <= 1:
         raise Error(f"the belief {min_belief:g} must be above 0, and 1 at most")
+    check_top(width, "width")
     traces = read_traces(kb, events, labels)
     named = sorted({truth.tactic for trace in traces for truth in trace.truths})
     if not named:
         hint = "give each step a `tactic` field, or label whole files (--labels)"
         raise Error("no event has a label", hint=hint)
     records = [record for trace in traces for record in trace.records]
-    scorer = _Scorer(kb, kb.index.never_recorded(records), min_belief)
+    scorer = _Scorer(kb, kb.index.never_recorded(records), min_belief, width)
     for trace in progress("scoring", [trace for trace in traces if trace.labelled]):
         scorer.take(trace)
     claimed = [
@@ -87,6 +90,9 @@ def score(
     bands = tuple(_bands(claimed))
     count = sum(band.hypotheses for band in bands)
     notes = []
+    if scorer.cut:
+        episodes = plural(scorer.cut, "episode")
+        notes.append(f"likely readings were dropped in {episodes}; a greater width keeps more")
     if others := set(kb.tactics).difference(named):
         notes.append(f"not scored, as no label names them: {listed(others)}")
     if bare := [trace.name for trace in traces if not trace.labelled]:
@@ -105,9 +111,11 @@ def score(
 
 
 class _Scorer:
-    def __init__(self, kb: KnowledgeBase, unrecorded: frozenset[str], least: float) -> None:
+    def __init__(
+        self, kb: KnowledgeBase, unrecorded: frozenset[str], least: float, width: int | None
+    ) -> None:
         self._index, self._finder = kb.index.lacking(unrecorded), Finder(kb, {}, unrecorded)
-        self._least = least
+        self._least, self._width, self.cut = least, width, 0
         self.claimed: list[_Claimed] = []
         self.wanted: list[_Wanted] = []
         self.tops: list[bool] = []
@@ -117,7 +125,8 @@ class _Scorer:
         owners: dict[tuple[str, int], Truth] = {
             (truth.tactic, event.index): truth for truth in truths for event in truth.events
         }
-        given = answers(self._index, trace, truths)
+        given, cut = answers(self._index, trace, truths, self._width)
+        self.cut += cut
         wholes = {truth.events[0].index: truth for truth in truths if truth.kind == "whole"}
         beliefs: dict[int, float] = {}  # by the first event of each truth
         for episode in trace.episodes:

@@ -48,6 +48,7 @@ def declare(commands: Commands) -> None:
     _add_events(sub, "LABELLED")
     meaning = "the belief at which a tactic counts as recognised (default 0.5)"
     sub.add_argument("--min-belief", type=float, default=0.5, metavar="P", help=meaning)
+    sub.add_argument("--width", type=positive, metavar="N", help="as in recognize")
     add_json(sub)
 
 
@@ -131,7 +132,11 @@ def score(options: Namespace) -> int:
 
     kb = load_tactics(options.kb)
     result = learning.score(
-        kb, **_events(options), min_belief=options.min_belief, progress=_progress
+        kb,
+        **_events(options),
+        min_belief=options.min_belief,
+        width=options.width,
+        progress=_progress,
     )
     if options.json:
         rows = {

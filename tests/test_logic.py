@@ -56,6 +56,14 @@ def test_an_asp_block_sees_facts_and_rules_out_what_it_forbids():
     assert abduce.loads(limited).probability("reach(a, c)") == pytest.approx(9 / 28)
 
 
+@pytest.mark.parametrize("term", ["f(" * 50_000 + "a" + ")" * 50_000, "1+" * 90_000 + "1"], ids=len)
+def test_a_term_too_deep_for_clingo_is_refused(term):
+    with pytest.raises(abduce.Error, match="1,000 brackets and operators"):
+        abduce.loads(f"0.5::g. asp {{ p({term}). }}")
+    choices = "; ".join(f"p({n} + 1)" for n in range(600))
+    assert abduce.loads(f"0.5::g. asp {{ {{ {choices} }}. }}").count("g") == 1
+
+
 def test_an_asp_block_knows_a_quoted_name_as_a_string():
     text = "0.5::fit('Müller'). 0.4::fit(kane). ok :- fit(X). asp { :- fit(\"Müller\"). }"
     assert explained(text, "ok") == [("fit(kane)",)]

@@ -14,6 +14,8 @@ from abduce.logic.solver import fits
 from abduce.terms import Signature, constant, text
 
 _STRING = r'"(?:[^"\\\n]|\\["\\n])*"'
+_PARTS = 1000
+_SHAPE = re.compile(_STRING + r"|%\*[\s\S]*?\*%|%.*|(\.\.|[-+*/\\^&?~|(])|([),;.])")
 
 
 def parse_block(block: Span) -> list[AspRule]:
@@ -33,6 +35,10 @@ def parse_block(block: Span) -> list[AspRule]:
     for found in re.finditer(_STRING + r"|%.*|\b(\d{10,})", written):
         if found[1] and not fits(constant(found[1])):
             raise Error("an `asp` block knows numbers of 32 bits only", here(*found.span()))
+
+    if found := _too_involved(written):
+        message = f"a term in an `asp` block has at most {_PARTS:,} brackets and operators"
+        raise Error(message, here(*found.span()))
 
     lines = written.split("\n")
 
@@ -70,6 +76,18 @@ def parse_block(block: Span) -> list[AspRule]:
         hint = "an `asp` block holds clingo rules, each ending in a full stop"
         raise Error("clingo cannot read the rule from here", here(start, start + 1), hint) from None
     return rules
+
+
+def _too_involved(written: str) -> re.Match[str] | None:
+    """Where a term passes the limit. clingo walks terms by recursion, and a deep one crashes it."""
+    depth = parts = 0
+    for found in _SHAPE.finditer(written):
+        depth += (found[0] == "(") - (found[0] == ")")
+        if found[1] and (parts := parts + 1) > _PARTS:
+            return found
+        if found[0] in (",", ";", ".") and depth <= 0:
+            depth = parts = 0
+    return None
 
 
 def _asp_rule(statement: ast.AST, span: Span) -> AspRule:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import gc
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from abduce.errors import CutShort, Error, Span
+
+_MANY = 1_000_000  # objects
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +48,20 @@ class Meter:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """A search makes millions of objects and no cycles. Looking for some takes a third longer."""
-    if running := gc.isenabled():
-        gc.disable()
+    """A search makes millions of objects and no cycles. Looking for some takes a third longer.
+
+    The collector belongs to the whole process, so it is left alone if another thread could
+    notice. For the same reason a generator must not yield inside this.
+    """
+    pausing = gc.isenabled() and threading.active_count() == 1
     try:
+        if pausing:
+            gc.disable()
         yield
     finally:
-        if running:
+        if pausing:
+            if gc.get_count()[0] > _MANY and not gc.get_freeze_count():
+                # This makes them old. A pass over so many would hold up Ctrl-C for seconds.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

@@ -6,7 +6,6 @@ from bisect import insort
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from operator import itemgetter
 from typing import Any
 
 from abduce.errors import CutShort
@@ -256,7 +255,9 @@ class _Run:
 
     def _by_probability(self, top: int | None) -> Ranking[Explanation]:
         answers, complete = self._solve(top)
-        return Ranking(Explanations(tuple(map(itemgetter(1), answers)), self._weighing), complete)
+        answers.reverse()  # Freed one at a time, because Ctrl-C would wait for millions at once.
+        names = tuple(answers.pop()[1] for _ in range(len(answers)))
+        return Ranking(Explanations(names, self._weighing), complete)
 
     def stream(self) -> Iterator[Explanation]:
         """By falling probability. Each round asks for four times as many as the one before."""
@@ -279,14 +280,15 @@ class _Run:
         if rank == "posterior":
             return self._by_posterior(top)
         found = self._by_probability(None)
-        keyed: list[tuple[float, int, Explanation]] = []
+        keys: list[float] = []
         try:
             for explanation in found:
-                keyed.append((RANKS[rank](explanation), len(keyed), explanation))
+                keys.append(RANKS[rank](explanation))
                 self._meter.check()
         except CutShort:
             found = replace(found, complete=False)
-        return replace(found, items=tuple(entry[2] for entry in sorted(keyed)[:top]))
+        places = sorted(range(len(keys)), key=keys.__getitem__)[:top]
+        return replace(found, items=tuple(found.items[place] for place in places))
 
     def _by_posterior(self, top: int | None) -> Ranking[Explanation]:
         """A prior caps a posterior, so the search stops where priors get too small to matter."""

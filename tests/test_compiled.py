@@ -14,6 +14,7 @@ import abduce
 from abduce.cli import main
 from abduce.knowledge_base import compile
 from abduce.logic import compilation, search
+from abduce.logic.families import Families
 from theories import literals, random_circuit, random_query, random_theory
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -58,13 +59,42 @@ def test_small_theories_answer_as_their_sources_do():
                 assert outcomes(kb, *query) == outcomes(abduce.load("kb.tac"), *query)
 
 
-def test_observations_inside_merged_units_answer_as_their_sources_do():
-    rng = random.Random(2)
-    for _ in range(15):
+def test_stored_answers_with_evidence_are_those_of_brute_force():
+    rng, compared = random.Random(5), 0
+    for _ in range(60):
+        theory = random_theory(rng)
+        stated, holds = rng.choice(theory.atoms), rng.random() < 0.5
+        given = ([stated], []) if holds else ([], [stated])
+        if theory.explanations([], *given) is None:
+            continue
+        goals = [atom for atom in theory.atoms if atom[0] == "d"]
+        kb = compiled(f"{theory.text()} evidence({stated}, {str(holds).lower()}).", goals)
+        for goal, true, false in (random_query(rng, theory) for _ in range(3)):
+            query, seen = (goal, literals(true, false)), (true + given[0], false + given[1])
+            if (wanted := theory.explanations(goal, *seen)) is None:
+                continue
+            assert kb.count(*query) == len(wanted)
+            assert {frozenset(e.assumptions) for e in kb.explain(*query)} == set(wanted)
+            worlds = list(theory.worlds(*seen))
+            reached = [(assumed, p) for assumed, known, p in worlds if known.issuperset(goal)]
+            if total := sum(p for _, p in reached):
+                assert kb.probability(*query) == pytest.approx(total / sum(p for *_, p in worlds))
+                for entry in kb.importance(*query):
+                    share = sum(p for assumed, p in reached if entry.assumption in assumed)
+                    assert entry.posterior == pytest.approx(share / total)
+                compared += 1
+    assert compared >= 30
+
+
+@pytest.mark.parametrize("glimpse", [1, 1000])
+def test_observations_inside_merged_units_answer_as_their_sources_do(glimpse, monkeypatch):
+    monkeypatch.setattr(search, "_GLIMPSE", glimpse)
+    rng = random.Random(glimpse)
+    for _ in range(10):
         text, atoms = random_circuit(rng)
         kb = compiled(text, "g0")
-        for _ in range(4):
-            observed = [rng.choice(["", "not "]) + atom for atom in rng.sample(atoms, 2)]
+        for n in range(1, 5):
+            observed = [rng.choice(["", "", "not "]) + atom for atom in rng.sample(atoms, n)]
             assert outcomes(kb, "g0", observed) == outcomes(abduce.load("kb.tac"), "g0", observed)
 
 
@@ -88,6 +118,17 @@ def test_new_observations_build_nothing(monkeypatch):
     assert outcomes(kb, "wet", ["not rain"]) == wanted
     assert outcomes(pickle.loads(pickle.dumps(kb)), "wet", ["not rain"]) == wanted
     assert kb.count("wet", ["pressure"]) == 3
+
+
+def test_an_assumption_that_holds_shortens_deep_stored_explanations(monkeypatch):
+    rungs = (f"0.1::a{n}. 0.1::b{n}. g :- a{n}, a{n + 1}, b{n}. " for n in range(400))
+    kb = compiled("".join(rungs) + "0.1::a400.", "g")
+    monkeypatch.setattr(Families, "minimal", None)
+    monkeypatch.setattr(search, "reduced", None)
+    for seen in ["a0"], ["a400"], ["a200", "a201"]:
+        assert len(kb.explain("g", seen)) == 400
+    assert kb.explain("g", ["a200", "a201"], top=1)[0].assumptions == ("b200",)
+    assert [e.assumptions for e in kb.explain("g", ["a7", "a8", "b7"])] == [()]
 
 
 def test_goals_are_the_queries_or_else_what_no_rule_reads():

@@ -1,8 +1,9 @@
 """Fault trees, beside SCRAM if it is installed, in CPU seconds.
 
 abduce starts from the source text for each question. SCRAM is timed until it has counted the cut
-sets, and is stopped before it writes them out. The last columns are a probability with two new
-observations: from the source, and from a compiled file, loading included.
+sets, and is stopped before it writes them out. The last columns are how many times as fast a
+compiled file is as the source, loading included, with one event observed true and one false. Each
+is the ratio of the total times for several such pairs.
 """
 
 import os
@@ -12,6 +13,7 @@ import subprocess
 import time
 import xml.etree.ElementTree as ET
 from argparse import ArgumentParser
+from math import isclose
 from pathlib import Path
 from random import Random
 from statistics import geometric_mean
@@ -23,6 +25,12 @@ import abduce
 from abduce.knowledge_base import compile
 
 MADE_UP = {gates: (4, 5), plant: (4, 8, 16, 32)}
+PAIRS = 3
+QUESTIONS = {
+    "probability": lambda kb, *query: kb.probability(*query),
+    "count": lambda kb, *query: kb.count(*query),
+    "best ten": lambda kb, *query: [e.assumptions for e in kb.explain(*query, top=10)],
+}
 
 
 def from_xml(path):
@@ -75,6 +83,18 @@ def timed(path, question, *args, **options):
     return time.process_time() - began, answer
 
 
+def gain(source, stored, ask, goal, pairs):
+    seconds = {source: 0, stored: 0}
+    for failed, working in pairs:
+        answers = []
+        for path in seconds:
+            began = time.process_time()
+            answers.append(ask(abduce.load(path), goal, [failed, f"not {working}"]))
+            seconds[path] += time.process_time() - began
+        assert answers[0] == answers[1] or isclose(*answers), answers
+    return seconds[source] / seconds[stored]
+
+
 def main(scratch):
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="Open-PSA files; else made-up trees")
@@ -87,7 +107,11 @@ def main(scratch):
     source, stored, xml = (scratch / f"tree.{ending}" for ending in ("tac", "tacc", "xml"))
     source.write_text("0.5::a. 0.5::b. g :- 1 { a; b }.")
     compile(source, stored)  # Imports are not part of the timing.
-    print("| Tree | Explanations | Count | SCRAM | Ratio | Best ten | Source | Compiled | Gain |")
+    print(
+        "| Tree | Explanations | Count | SCRAM | Ratio | Best ten | Compiled: "
+        + " | ".join(QUESTIONS)
+        + " |"
+    )
     print("| --- |" + " --: |" * 8)
     ratios = []
     for name, (found, events) in trees.items():
@@ -103,16 +127,12 @@ def main(scratch):
             over = "> " * (products is None)
             beside = f"{over}{theirs:.2f} | {over}{ratios[-1]:.1f}"
         best, _ = timed(source, "explain", goal, top=10)
-        failed, working = Random(0).sample(sorted(events), 2)
         compile(source, stored)
-        query = "probability", goal, [failed, f"not {working}"]
-        (slow, wanted), (quick, got) = timed(source, *query), timed(stored, *query)
-        assert abs(got - wanted) <= 1e-9 * wanted
-        print(
-            f"| {name} | {count:,} | {ours:.3f} | {beside} | {best:.3f} "
-            f"| {slow:.3f} | {quick:.3f} | {slow / quick:.0f} |",
-            flush=True,
+        pairs = [Random(seed).sample(sorted(events), 2) for seed in range(PAIRS)]
+        gains = " | ".join(
+            f"{gain(source, stored, ask, goal, pairs):.0f}" for ask in QUESTIONS.values()
         )
+        print(f"| {name} | {count:,} | {ours:.3f} | {beside} | {best:.3f} | {gains} |", flush=True)
     if ratios:
         print(f"\nGeometric mean of the ratios to SCRAM: {geometric_mean(ratios):.1f}")
 

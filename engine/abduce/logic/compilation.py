@@ -6,14 +6,14 @@ observed of a variable, or of anything inside a unit, changes only weights and n
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from abduce.logic.budget import Meter
 from abduce.logic.diagrams import ALWAYS, NEVER, Diagrams
-from abduce.logic.families import Families
+from abduce.logic.families import EMPTY_SET, Families
 from abduce.logic.nodes import ENDS, Node
 from abduce.logic.question import Question
 from abduce.logic.race import race
@@ -30,7 +30,7 @@ from abduce.logic.theory import (
     needed,
     reachable,
 )
-from abduce.logic.turns import Turns, Work
+from abduce.logic.turns import Work
 
 _RECENT = 4
 
@@ -60,7 +60,12 @@ class Scope(NamedTuple):
 class Solutions(NamedTuple):
     reduced: Reduced  # its leaves are the family's variables, in order
     families: Families
-    family: int
+    family: int  # as it is before the granted variables hold
+    granted: Collection[int] = ()
+
+    def shortened(self) -> Work[int]:
+        """The family, given that the granted variables hold."""
+        return self.families.granted(self.family, self.granted)
 
 
 @dataclass(eq=False)
@@ -108,26 +113,45 @@ class Compilation:
         )
 
     def solved(self, scope: Scope, meter: Meter) -> Solutions | None:
-        """The stored explanations, if the observations only strike some out or shorten them."""
-        reduced, granted = self._observed(scope)
-        barred = not self.weighted.issuperset(scope.false)
-        if granted or barred or scope.goal[1:] or scope.goal[0] not in self.solutions:
-            return None
-        family = self.solutions[scope.goal[0]]
-        return Solutions(reduced, Families(meter, self.families), family)
+        """The stored explanations, unless the observations may make some of them inconsistent."""
+        found = self._stored(scope, meter)
+        return found if found and not self._barred(scope, found.granted) else None
 
     def count(self, scope: Scope, meter: Meter) -> Work[int]:
         """How many explanations the goal has."""
-        if not (found := self.solved(scope, meter)):
-            reduced, granted = self._observed(scope)
-            diagrams = self.diagrams(meter)
-            barred = {FALSE, *scope.false} - self.weighted
-            goal = diagrams.granted(self.joined(diagrams, scope.goal, True), granted)
-            broken = diagrams.granted(self.joined(diagrams, barred, False), granted)
-            families = Families(turns := Turns(meter))
-            family = yield from turns.taking(lambda: families.explanations(diagrams, goal, broken))
-            found = Solutions(reduced, families, family)
-        return found.families.counts(found.family, found.reduced.ways())[found.family]
+        reduced, granted = self._observed(scope)
+
+        def where(symbols: Iterable[str], together: bool) -> int:
+            return diagrams.granted(self.joined(diagrams, symbols, together), granted)
+
+        if found := self._stored(scope, meter):
+            families, family = found.families, (yield from found.shortened())
+            if barred := self._barred(scope, granted):
+                diagrams = self.diagrams(meter)
+                job = partial(families.minimal, diagrams, where(barred, False))
+                family = yield from families.avoiding(family, (yield from families.in_turns(job)))
+        else:
+            families, diagrams = Families(meter), self.diagrams(meter)
+            goal, broken = (
+                where(scope.goal, True),
+                where({FALSE, *scope.false} - self.weighted, False),
+            )
+            family = yield from families.explanations(diagrams, goal, broken)
+        return families.counts(family, reduced.ways())[family]
+
+    def _stored(self, scope: Scope, meter: Meter) -> Solutions | None:
+        if scope.goal[1:] or scope.goal[0] not in self.solutions:
+            return None
+        reduced, granted = self._observed(scope)
+        families, family = Families(meter, self.families), self.solutions[scope.goal[0]]
+        if granted and families.has_subset(family, granted):
+            return Solutions(reduced, families, EMPTY_SET)
+        return Solutions(reduced, families, family, granted)
+
+    def _barred(self, scope: Scope, granted: Collection[int]) -> set[str]:
+        """The symbols that must not hold, and that a stored explanation may now entail."""
+        symbols = {*scope.false, *[FALSE] * bool(granted)} - self.weighted
+        return {symbol for symbol in symbols if self.holds[symbol] != NEVER}
 
     def _observed(self, scope: Scope) -> tuple[Reduced, set[int]]:
         """The units as the observations leave them, and the variables that hold already."""
@@ -173,10 +197,12 @@ class Compilations:
         return found.solved(scope, meter) if found else None
 
     def covering(self, question: Question, scope: Scope, meter: Meter) -> Work[Compilation]:
-        if found := self.find(question, scope):
+        # With no clause to follow, one is quicker to make than a large one is to weigh.
+        costly = not question.theory.by_head.keys().isdisjoint(scope.named)
+        if costly and (found := self.find(question, scope)):
             return found
         made = yield from compiled(question.theory, question.assumptions, scope, meter)
-        if question.assumptions is question.theory.assumptions:
+        if costly and question.assumptions is question.theory.assumptions:
             self._recent = (question.theory, made), *self._recent[: _RECENT - 1]
         return made
 

@@ -6,13 +6,16 @@ A node holds the sets of its low child, and those of its high child with its var
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from typing import Any, TypeVar
 
 from abduce.logic.budget import Meter
 from abduce.logic.diagrams import ALWAYS, NEVER, Diagrams
 from abduce.logic.nodes import ENDS, Node, Nodes, TooDeep, unwinding
+from abduce.logic.theory import reachable
+from abduce.logic.turns import Work
 
 NO_SET, EMPTY_SET = 0, 1
 
@@ -26,11 +29,18 @@ class Families(Nodes):
         super().__init__(meter, nodes)
         self._minimal = {NEVER: NO_SET, ALWAYS: EMPTY_SET}
         self._done: dict[int, int] = {}
+        self._unions: dict[int, int] = {}
+        self._avoided: dict[int, int] = {}
 
-    def explanations(self, diagrams: Diagrams, goal: int, broken: int) -> int:
+    def explanations(self, diagrams: Diagrams, goal: int, broken: int) -> Work[int]:
         """The minimal sets that reach the goal and break nothing. Both must be monotone."""
-        either = self.minimal(diagrams, diagrams.either(goal, broken))
-        return unwinding(self._without, either, self.minimal(diagrams, broken))
+        either = yield from diagrams.in_turns(lambda: diagrams.either(goal, broken))
+
+        def job() -> int:
+            sets = self.minimal(diagrams, either)
+            return unwinding(self._without, sets, self.minimal(diagrams, broken))
+
+        return (yield from self.in_turns(job))
 
     def minimal(self, diagrams: Diagrams, diagram: int) -> int:
         """A variable is needed in the sets that suffice with it, but not without it (Rauzy 1993).
@@ -44,6 +54,28 @@ class Families(Nodes):
             needing = unwinding(self._without, known[high], known[low])
             known[number] = self._number((variable, known[low], needing))
         return known[diagram]
+
+    def granted(self, family: int, variables: Iterable[int]) -> Work[int]:
+        """The minimal sets once these hold. Those that had one get shorter, and oust others."""
+        for variable in sorted(variables, reverse=True):
+            self._check()
+            lacking, having = self._split(family, variable)
+            kept = yield from self.avoiding(lacking, having)
+            family = yield from self.in_turns(partial(unwinding, self._union, kept, having))
+        return family
+
+    def has_subset(self, family: int, variables: Container[int]) -> bool:
+        """Whether some set holds no other variables than these."""
+
+        def onward(number: int) -> list[int]:
+            variable, low, high = self.nodes[number]
+            return [low, high] if variable in variables else [low]
+
+        return EMPTY_SET in reachable([family], onward)
+
+    def avoiding(self, family: int, minimal: int) -> Work[int]:
+        """The sets that contain none of these minimal ones."""
+        return self.in_turns(partial(unwinding, self._avoiding, family, minimal))
 
     def counts(self, last: int, ways: Sequence[int]) -> list[int]:
         """How many sets each node up to this one has, if each variable stands for so many ways."""
@@ -135,5 +167,88 @@ class Families(Nodes):
             raise
         self._done[key] = result = self._number((variable, low, high)) if high else low
         if not len(self._done) & 511:
-            self.meter.check(len(self._done))
+            self._check()
         return result
+
+    def _avoiding(self, left: int, right: int, room: int) -> int:
+        """As the right is minimal, it has the empty set only if it has no other."""
+        nodes = self.nodes
+        variable, low, high = nodes[left]
+        other, other_low, other_high = nodes[right]
+        while other > variable:
+            other, other_low, other_high = nodes[right := other_low]
+        if not right:
+            return left
+        if right in (EMPTY_SET, left):
+            return NO_SET
+        if (result := self._avoided.get(key := left << 32 | right)) is not None:
+            return result
+        try:
+            if not room:
+                raise TooDeep
+            if other < variable:
+                other_low = right
+            else:
+                high = self._avoiding(high, other_high, room - 1)
+            if other_low:
+                high = high and self._avoiding(high, other_low, room - 1)
+                low = low and self._avoiding(low, other_low, room - 1)
+        except TooDeep as deep:
+            deep.pending.append((left, right))
+            raise
+        node = variable, low, high
+        result = left if node == nodes[left] else self._number(node) if high else low
+        self._avoided[key] = result
+        if not len(self._avoided) & 511:
+            self._check()
+        return result
+
+    def _union(self, left: int, right: int, room: int) -> int:
+        if left == right or not (left and right):
+            return left or right
+        if (result := self._unions.get(key := left << 32 | right)) is not None:
+            return result
+        variable, low, high = self.nodes[left]
+        other, other_low, other_high = self.nodes[right]
+        if variable < other:
+            variable, low, high = other, left, NO_SET
+        elif other < variable:
+            other_low, other_high = right, NO_SET
+        try:
+            if not room:
+                raise TooDeep
+            low = self._union(low, other_low, room - 1)
+            high = self._union(high, other_high, room - 1)
+        except TooDeep as deep:
+            deep.pending.append((left, right))
+            raise
+        self._unions[key] = result = self._number((variable, low, high))
+        if not len(self._unions) & 511:
+            self._check()
+        return result
+
+    def _split(self, family: int, chosen: int) -> tuple[int, int]:
+        """The sets without a variable, and the rest of each set that has it."""
+        nodes, numbered = self.nodes, self._number
+        lacking, having = list(range(family + 1)), [NO_SET] * (family + 1)
+        for number in reversed(self._above(family, chosen)):
+            variable, low, high = nodes[number]
+            if variable == chosen:
+                lacking[number], having[number] = low, high
+            elif having[low] or having[high]:
+                for side in lacking, having:
+                    rest = side[high]
+                    side[number] = numbered((variable, side[low], rest)) if rest else side[low]
+        return lacking[family], having[family]
+
+    def _above(self, family: int, lowest: int) -> list[int]:
+        """A family's nodes for this variable or a higher one, parents first."""
+        reached, found = [False] * family + [True], []
+        for number in range(family, EMPTY_SET, -1):
+            if reached[number] and (node := self.nodes[number])[0] >= lowest:
+                reached[node[1]] = reached[node[2]] = True
+                found.append(number)
+        return found
+
+    def _check(self) -> None:
+        self.meter.check(len(self._done) + len(self._unions) + len(self._avoided))

@@ -7,11 +7,13 @@ from itertools import count
 from typing import TypeAlias
 
 from abduce.logic.budget import Meter
+from abduce.logic.turns import Pause, Turns, Work
 
 Node: TypeAlias = tuple[int, int, int]  # a variable, and the nodes without it and with it
 
 ENDS = (-1, 0, 0), (-1, 1, 1)
 DEEPEST = 200  # frames of Python's stack that one operation may use
+_TURN = 20_000  # steps
 
 
 class TooDeep(Exception):
@@ -49,6 +51,20 @@ class Nodes:
                 numbers[old] = len(nodes)
                 nodes.append((variable, numbers[low], numbers[high]))
         return nodes, numbers
+
+    def in_turns(self, job: Callable[[], int]) -> Work[int]:
+        """Call a job until it is done, stopping it now and then. Its steps are remembered."""
+        meter = self.meter
+        self.meter = turns = Turns(meter)
+        try:
+            while True:
+                turns.another(_TURN)
+                try:
+                    return job()
+                except Pause:
+                    yield
+        finally:
+            self.meter = meter
 
     def _number(self, node: Node) -> int:
         number = self._unique.get(node)

@@ -7,9 +7,10 @@ diagrams are quick where answers are many and alike. Nothing simple tells which,
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
-from itertools import chain
+from heapq import nsmallest
+from itertools import chain, islice
 from operator import itemgetter, or_
 from typing import TypeVar
 
@@ -23,7 +24,7 @@ from abduce.logic.question import Answer, Question
 from abduce.logic.race import race
 from abduce.logic.reduction import GOAL, reduced
 from abduce.logic.theory import FALSE, FREE, reachable
-from abduce.logic.turns import Turns, Work, alternately
+from abduce.logic.turns import Work, alternately
 
 T = TypeVar("T")
 Found = tuple[list[Answer], bool]  # best first, and whether the budget let the search finish
@@ -32,6 +33,7 @@ SAMPLE = 10_000  # how many answers a search for all gives when it is cut short
 _EVEN = 0.08  # seconds in which diagrams mostly finish, if they are the quicker way
 _NO_WAY = 1 << 400  # the cost of a leaf that an observation has ruled out
 _PART = 250_000
+_GLIMPSE = 1000  # stored rows
 _COST = itemgetter(0)
 _NOTHING: list[Answer] = [(0, ())]
 
@@ -65,17 +67,14 @@ class Search:
     def _solutions(self) -> Work[tuple[Families, int, list[int]]]:
         """The answers as a family, and the leaf that each of its variables stands for."""
         index, leaves = self._reduced.index, self._reduced.leaves
-        if self._stored:
-            return self._stored.families, self._stored.family, list(range(len(leaves)))
+        if stored := self._stored:
+            return stored.families, (yield from stored.shortened()), list(range(len(leaves)))
         variables = dict.fromkeys(leaves, FREE)
         worlds, holds = yield from race(index, [GOAL, FALSE], variables, [], self._meter)
         diagrams = worlds.diagrams
         order = sorted(range(len(leaves)), key=lambda n: diagrams.nodes[worlds.assumed(leaves[n])])
-        diagrams.meter = turns = Turns(self._meter)
-        families = Families(turns)
-        job = partial(families.explanations, diagrams, holds[GOAL], holds[FALSE])
-        family = yield from turns.taking(job)
-        families.meter = self._meter
+        families = Families(self._meter)
+        family = yield from families.explanations(diagrams, holds[GOAL], holds[FALSE])
         return families, family, order
 
     def _either(
@@ -97,7 +96,7 @@ class Search:
             return next(self._either(self._all_by_listing(), self._all_by_diagrams()))
         except CutShort:
             costs = _fold(self._rows, list(self._costs.values()), 0, int.__add__)
-            return self._sample(sorted(zip(costs, self._rows, strict=True)))
+            return self._sample(nsmallest(SAMPLE, zip(costs, self._rows, strict=True)))
 
     def _sample(self, ranked: Iterable[tuple[int, int]]) -> Found:
         return self._best_of(ranked, min(SAMPLE, self._meter.budget.size)), False
@@ -140,13 +139,22 @@ class Search:
         return families.counts(family, [ways[n] for n in order])[family]
 
     def _cheapest(
-        self, families: Families, family: int, order: list[int]
+        self, families: Families, family: int, order: Sequence[int], free: Container[int] = ()
     ) -> Iterator[tuple[int, int]]:
-        costs = list(self._costs.values())
+        costs = [0 if n in free else cost for n, cost in enumerate(self._costs.values())]
         for cost, variables in families.cheapest(family, [costs[n] for n in order]):
             if cost >= _NO_WAY:
                 return
-            yield cost, sum(1 << order[variable] for variable in variables)
+            yield cost, sum(1 << order[n] for n in variables if order[n] not in free)
+
+    def _glimpse(self, stored: Solutions) -> Iterator[tuple[int, int]]:
+        """The first few rows, without shortening them all. A row's subsets come before it."""
+        order, rows = range(len(self._reduced.leaves)), list[int]()
+        every = self._cheapest(stored.families, stored.family, order, stored.granted)
+        for cost, row in islice(every, _GLIMPSE):
+            if all(map((~row).__and__, rows)):
+                rows.append(row)
+                yield cost, row
 
     def best(self, top: int) -> Found:
         """A later call, for more, takes up the search where this one left it."""
@@ -169,6 +177,8 @@ class Search:
     @cached_property
     def _best_first(self) -> Iterator[tuple[int, int]]:
         def by_diagrams() -> Iterator[tuple[int, int] | None]:
+            if self._stored and self._stored.granted:
+                yield from self._glimpse(self._stored)
             solutions = yield from self._solutions()
             given = set(self._ranked)
             for entry in self._cheapest(*solutions):

@@ -69,7 +69,9 @@ def _unread(theory: Theory) -> tuple[str, ...]:
 
 def _solved(compilation: Compilation, goals: Sequence[str], meter: Meter) -> Compilation:
     diagrams, families, holds = compilation.diagrams(meter), Families(meter), compilation.holds
-    found = {goal: families.explanations(diagrams, holds[goal], holds[FALSE]) for goal in goals}
+    found = {
+        goal: finish(families.explanations(diagrams, holds[goal], holds[FALSE])) for goal in goals
+    }
     nodes, numbers = families.packed(found.values())
     solutions = {goal: numbers[family] for goal, family in found.items()}
     return replace(compilation, families=nodes, solutions=solutions)

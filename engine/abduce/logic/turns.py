@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from time import thread_time
 from typing import TypeAlias, TypeVar
 
@@ -34,15 +34,6 @@ class Turns(Meter):
         self.steps = max(self.steps, size)
         if self.steps > self._allowed:
             raise Pause
-
-    def taking(self, job: Callable[[], T]) -> Work[T]:
-        """Call a job that works under this meter until it is done."""
-        while True:
-            self.another(20_000)
-            try:
-                return job()
-            except Pause:
-                yield
 
 
 def finish(work: Work[T]) -> T:

@@ -13,7 +13,7 @@ import pytest
 
 import abduce
 from abduce.cli import main
-from abduce.decide import Conversation, load_dialog, load_model, solve
+from abduce.decide import Conversation, entropy, load_dialog, load_model, simulate, solve
 from pomdps import DOORS
 
 CAFE = """
@@ -171,6 +171,19 @@ def test_a_model_may_be_compiled_or_gzipped_but_is_no_policy(tmp_path, monkeypat
     assert len(load_model("m.pomdp.gz").states) == 7
     assert main(["chat", "p"]) == 2
     assert "--policy" in capsys.readouterr().err
+
+
+def test_one_object_in_place_of_another_is_named(robot):
+    dialog, policy = robot
+    for call, args, maker in [
+        (simulate, [dialog.model], "solve"),
+        (simulate, [policy, "dialog"], "load_model"),
+        (Conversation, [dialog.model, policy], "load_dialog"),
+    ]:
+        with pytest.raises(abduce.Error, match=f"`{maker}` gives one"):
+            call(*args)
+    assert entropy({"tea": 0.5, "coffee": 0.5}) == 1
+    assert "2 runs, value" in repr(simulate(policy, runs=2, steps=3))
 
 
 def test_a_policy_goes_from_solve_to_simulate_and_chat(tmp_path, capsys, monkeypatch):

@@ -271,3 +271,14 @@ def test_an_empty_alternative_learns_how_often_a_step_is_taken():
     events = [{"action": a, "episode": n, "tactic": "t"} for n, steps in episodes for a in steps]
     numbers = fitted(learning.fit(kb, events, held_out=0))
     assert numbers["t either 1"] == pytest.approx(0.9, abs=0.05)
+
+
+def test_python_takes_a_table_of_labels_and_names_a_wrong_argument(tmp_path):
+    kb = abduce.loads("action a. action b. tactic t { prior 0.4. a. b. }")
+    (tmp_path / "e.txt").write_text("a\nb\n")
+    (tmp_path / "labels.csv").write_text("file,tactic\ne.txt,t\n")
+    assert learning.score(kb, tmp_path, labels=tmp_path / "labels.csv").top == 1
+    with pytest.raises(abduce.Error, match="expected a knowledge base"):
+        learning.fit("soccer", tmp_path)
+    with pytest.raises(abduce.Error, match="map states to events"):
+        learning.fit(kb, tmp_path, outcomes=["goal"])

@@ -11,7 +11,7 @@ from itertools import accumulate, chain
 import numpy as np
 
 from abduce.decide.dialogs import Dialog
-from abduce.decide.model import Array, check_chance, doubted, entropy, revised
+from abduce.decide.model import Array, check_chance, check_kind, doubted, entropy, revised
 from abduce.decide.policies import Policy
 from abduce.decide.simulation import check_fit
 from abduce.errors import Error
@@ -27,6 +27,7 @@ class Conversation:
     """`action` is what the policy does now, and `hear` takes the person's reply to it."""
 
     def __init__(self, dialog: Dialog, policy: Policy) -> None:
+        check_kind(dialog, Dialog, "load_dialog")
         check_fit(policy, dialog.model)
         self._dialog, self._policy = dialog, policy
         own = {name: name for name in dialog.model.observations}

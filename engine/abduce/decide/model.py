@@ -148,9 +148,9 @@ def revised(predicted: Array, likelihood: Array) -> Array:
     return np.asarray(joint / joint.sum(-1, keepdims=True))
 
 
-def entropy(belief: ArrayLike) -> Array:
+def entropy(belief: ArrayLike | Mapping[str, float]) -> Array:
     """In bits, of one belief or of each row."""
-    chances = np.asarray(belief, float)
+    chances = numbers([*belief.values()] if isinstance(belief, Mapping) else belief, "belief")
     bits = np.log2(chances, out=np.zeros_like(chances), where=chances > 0)
     return cast(Array, abs(np.einsum("...s,...s->...", chances, bits)))
 
@@ -183,6 +183,12 @@ def position(name: str, names: Sequence[str], kind: str) -> int:
 def check_chance(value: object, what: str) -> None:
     if not (isinstance(value, Real) and 0 <= float(value) <= 1):
         raise Error(f"the {what} must be a number from 0 to 1, not {value!r:.60}")
+
+
+def check_kind(value: object, kind: type, maker: str) -> None:
+    if not isinstance(value, kind):
+        message = f"expected a {kind.__name__.lower()}, not {value!r:.60}"
+        raise Error(message, hint=f"`{maker}` gives one")
 
 
 def check_count(value: object, what: str, least: int, most: int) -> None:

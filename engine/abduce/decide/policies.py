@@ -13,7 +13,16 @@ from numpy.typing import ArrayLike
 
 from abduce.decide import augmented
 from abduce.decide.lookahead import at_step, batches, best, branches, crowded_out, dots, hopeless
-from abduce.decide.model import Array, Indices, Model, check_count, check_size, entropy, position
+from abduce.decide.model import (
+    Array,
+    Indices,
+    Model,
+    check_count,
+    check_kind,
+    check_size,
+    entropy,
+    position,
+)
 from abduce.decide.observable import action_values
 from abduce.decide.point_based import Search
 from abduce.decide.threads import one_thread
@@ -101,8 +110,7 @@ def solve(
     seed: int = 0,
 ) -> Policy:
     """Find a policy in at most about this many seconds of processor time."""
-    if not isinstance(model, Model):
-        raise Error(f"expected a model, not {model!r:.60}", hint="`load_model` reads one")
+    check_kind(model, Model, "load_model")
     position(method, METHODS, "method")
     if not (isinstance(seconds, Real) and 0 < float(seconds) < math.inf):
         raise Error(f"the seconds must be a number above 0, not {seconds!r:.60}")

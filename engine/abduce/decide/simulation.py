@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from abduce.decide.lookahead import advanced, draw
-from abduce.decide.model import Array, Mask, Model, check_count, check_size, revised
+from abduce.decide.model import Array, Mask, Model, check_count, check_kind, check_size, revised
 from abduce.decide.policies import Policy
 from abduce.decide.threads import one_thread
 from abduce.errors import Error
@@ -27,6 +27,10 @@ class Simulation:
     rewards: Array  # by run and step
     ended: Mask  # the steps that ended a dialog
     discount: float
+
+    def __repr__(self) -> str:
+        runs, (mean, error) = len(self.rewards), self.value
+        return f"<Simulation: {runs:,} runs, value {mean:.4g} ± {error:.2g}>"
 
     @property
     def value(self) -> Estimate:
@@ -65,8 +69,8 @@ def simulate(
 
     A `forgetful` agent takes each observation at face value, and keeps no belief from before it.
     """
-    model, world = policy.model, world or policy.model
     check_fit(policy, world)
+    model, world = policy.model, world or policy.model
     if steps is None:
         steps = policy.horizon or min(model.steps_until(0.001), 10_000)
     check_count(steps, "the steps", 1, policy.horizon or MOST_STEPS // 2)
@@ -90,7 +94,9 @@ def simulate(
     return Simulation(rewards, ended, world.discount)
 
 
-def check_fit(policy: Policy, model: Model) -> None:
+def check_fit(policy: Policy, model: Model | None) -> None:
+    check_kind(policy, Policy, "solve")
+    check_kind(model := model or policy.model, Model, "load_model")
     for field in ("states", "actions", "observations"):
         if getattr(policy.model, field) != getattr(model, field):
             raise Error(f"the policy is for a model with other {field}", hint="solve this one")

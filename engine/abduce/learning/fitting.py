@@ -83,8 +83,10 @@ def fit(
     """Fit the numbers of a knowledge base to events: a list of them, files, or a list of those."""
     if rounds < 1:
         raise Error(f"a fit takes at least one round, not {rounds}")
-    kept = set(_kept(kb.library, [keep] if isinstance(keep, str) else keep))
+    if not (isinstance(outcomes, Mapping) and isinstance(signs, Mapping)):
+        raise Error('outcomes and signs map states to events, as in {"goal": "shot.goal"}')
     traces = read_traces(kb, events, labels)
+    kept = set(_kept(kb.library, [keep] if isinstance(keep, str) else keep))
     fitter = _Fitter(kb, traces, kept)
     shown = {name: sign_of(sign, traces) for name, sign in {**signs, **outcomes}.items()}
     fitted, held = split(traces, held_out)

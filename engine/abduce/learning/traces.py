@@ -22,7 +22,7 @@ from abduce.sources import check_events, event_files, read_events
 from abduce.terms import Term, plain
 
 Sources: TypeAlias = str | os.PathLike[str] | Iterable[Any]
-Labels: TypeAlias = Mapping[str, str]
+Labels: TypeAlias = Mapping[str, str] | str | os.PathLike[str]  # or a table of them
 
 TRUE = ("true", "yes", "1")
 Progress: TypeAlias = "Callable[[str, Sequence[Trace]], Iterable[Trace]]"  # given a stage's name
@@ -108,6 +108,10 @@ def _label(event: Event, field: str) -> str | None:
 
 
 def read_traces(kb: KnowledgeBase, sources: Sources, labels: Labels | None) -> list[Trace]:
+    if not isinstance(kb, KnowledgeBase):
+        raise Error(f"expected a knowledge base, not {kb!r:.60}", hint="`abduce.load` reads one")
+    if isinstance(labels, str | os.PathLike):
+        labels = _read_labels(Path(labels))
     if not kb.actions:
         raise Error("the knowledge base declares no action, so events say nothing about it")
     traces, left = [], {os.path.realpath(name): name for name in labels or ()}
@@ -130,7 +134,7 @@ def read_traces(kb: KnowledgeBase, sources: Sources, labels: Labels | None) -> l
     return traces
 
 
-def read_labels(path: Path) -> dict[str, str]:
+def _read_labels(path: Path) -> dict[str, str]:
     """A table of files, named from where it stands, and their tactics."""
     text = files.read(path).text
     header = text.partition("\n")[0]

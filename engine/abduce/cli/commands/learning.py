@@ -65,10 +65,8 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def _events(options: Namespace) -> dict[str, Any]:
-    from abduce.learning.traces import read_labels
-
     sources = [read_records(name) if name == "-" else name for name in options.events]
-    return {"events": sources, "labels": options.labels and read_labels(Path(options.labels))}
+    return {"events": sources, "labels": options.labels}
 
 
 def _progress(stage: str, items: Sequence[_T]) -> Iterable[_T]:

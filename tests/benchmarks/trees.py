@@ -6,6 +6,7 @@ compiled file is as the source, loading included, with one event observed true a
 is the ratio of the total times for several such pairs.
 """
 
+import gc
 import os
 import resource
 import shutil
@@ -88,6 +89,7 @@ def gain(source, stored, ask, goal, pairs):
     for failed, working in pairs:
         answers = []
         for path in seconds:
+            gc.collect()  # What the question before left behind is not this one's cost.
             began = time.process_time()
             answers.append(ask(abduce.load(path), goal, [failed, f"not {working}"]))
             seconds[path] += time.process_time() - began

@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Source:
     name: str
     text: str
+
+    @cached_property
+    def breaks(self) -> Sequence[int]:
+        """Where its lines end."""
+        return array("q", map(re.Match.start, re.finditer("\n", self.text)))
 
 
 class Span(NamedTuple):
@@ -24,7 +32,7 @@ class Span(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.start) + 1
+        return bisect_left(self.source.breaks, self.start) + 1
 
     @property
     def column(self) -> int:

@@ -33,7 +33,7 @@ FAINTEST = 1e-4  # a match beside the best of its tactic on the same events
 OUTDONE = 1e-6  # and beside the best of any tactic, priors apart
 # An action, whether it succeeded, whether the first event's team did it, its form, and its values.
 Key: TypeAlias = tuple[Any, ...]
-# Or one number, to keep only so many of the intricate matches; or nothing, for the next episode.
+# Or one set, of the numbers of the intricate matches to keep; or nothing, for the next episode.
 NEXT_EPISODE: Key = ()
 
 
@@ -209,7 +209,7 @@ class Bundle(Weights):
                 True,
             )
         if len(key) == 1:
-            dropped = set(self.intricate[key[0] :])
+            dropped = {match for n, match in enumerate(self.intricate) if n not in key[0]}
             return [match.aged(0) for match in self.matches if match not in dropped], None, True
         action, success, own, form, *leaves = key
         ordinal, values = self.length, self.lane.values

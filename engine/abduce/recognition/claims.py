@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
 from math import log
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from abduce.recognition.bundles import NEXT_EPISODE, Bundle
@@ -23,7 +23,8 @@ from abduce.terms import Term
 FLOOR = 1e-3
 FAINT = log(0.03)  # its odds beside that prior, below which it is dropped all the same
 WORTH_SAYING = 0.01  # Dropping a claim of more belief than this for lack of room is reported.
-ROOM = 0.4  # for intricate matches, as a share of the room for claims
+RESERVED = 3
+ROOM = 0.3  # for intricate matches, as a share of the room for claims
 PATIENCE = 4  # The floor rises by itself for every so many events that a claim has waited.
 LONGEST = 500  # events in one occurrence
 HEAVY = 24  # So many new intricate matches are worth a sweep, in however few claims.
@@ -216,20 +217,33 @@ class Pool:
         return Shares([each for each in shares if each.claim in kept], exact, total)
 
     def _thin(self, world: World, scales: dict[Claim, float], most: int) -> None:
-        """Keep only the likeliest of the intricate matches."""
+        """Keep the likeliest of the intricate matches, but first a few of each tactic.
+
+        What is likeliest now is often only what has assumed least, and the next event can tell.
+        """
         beliefs = [
-            (scales[claim] * match.weight * match.residual.going_on, claim)
+            (scales[claim] * match.weight * match.residual.going_on, claim, n, match.unfolding)
             for claim in self.going
-            for match in claim.bundle.intricate
+            for n, match in enumerate(claim.bundle.intricate)
         ]
-        beliefs.sort(key=lambda pair: -pair[0])
-        self.complete &= sum([belief for belief, _ in beliefs[most:]]) < WORTH_SAYING * 10
-        room = Counter(claim for _, claim in beliefs[:most])
+        beliefs.sort(key=itemgetter(0), reverse=True)
+        ranks: Counter[object] = Counter()
+        reserved: list[tuple[float, Claim, int, object]] = []
+        others = reserved.copy()
+        for entry in beliefs:
+            current = entry[3], entry[1].count == world.count
+            ranks[current] += 1
+            (reserved if current[1] and ranks[current] <= RESERVED else others).append(entry)
+        kept, dropped = (ordered := reserved + others)[:most], ordered[most:]
+        self.complete &= sum([belief for belief, *_ in dropped]) < WORTH_SAYING
+        room: dict[Claim, list[int]] = defaultdict(list)
+        for _, claim, n, _ in kept:
+            room[claim].append(n)
         claims, self.going = self.going, []
         for claim in claims:
-            if room[claim] == len(claim.bundle.intricate):
+            if len(room[claim]) == len(claim.bundle.intricate):
                 self.going.append(claim)
-            elif fewer := claim.bundle.after((room[claim],), claim.events, world):
+            elif fewer := claim.bundle.after((frozenset(room[claim]),), claim.events, world):
                 thinned = replace(claim, bundle=fewer, score=claim.score + fewer.gain)
                 (self.going if fewer.going else self.resting).append(thinned)
 

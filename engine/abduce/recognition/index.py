@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from abduce.language.syntax import Action, Effect, Library
 from abduce.logic.reasoner import Reasoner
@@ -25,6 +25,7 @@ from abduce.recognition.skips import Skips
 from abduce.recognition.values import Values
 from abduce.terms import (
     Atom,
+    Binding,
     Term,
     Var,
     args_of,
@@ -139,6 +140,15 @@ class Index:
         self.exclusive = {signature(atom) for rule in self._pairs for atom in rule.body}
         self.gates = lru_cache(4096)(self._gates)
         self.excludes = lru_cache(4096)(self._excludes)
+        # Ends come first, so that an action which ends a state and begins it leaves it holding.
+        self._templates = {
+            name: (
+                variables(action.head),
+                list(action.requires),
+                sorted((e for e in action.effects if e.probability), key=lambda e: e.state.holds),
+            )
+            for name, action in actions.items()
+        }
         self._changes = lru_cache(4096)(self._instantiated)
         self._others: dict[frozenset[str], Index] = {}
 
@@ -173,15 +183,16 @@ class Index:
         return self._changes(event.action, event.args)
 
     def _instantiated(self, name: str, args: tuple[Term | None, ...]) -> Changes:
-        action = self.planner.library.actions[name]
-        names = {p: a for p, a in zip(variables(action.head), args, strict=True) if a is not None}
-        requires = (Literal(renamed(atom, names), holds) for atom, holds in action.requires)
-        # Ends come first, so that an action which ends a state and begins it leaves it holding.
-        ordered = sorted(action.effects, key=lambda effect: effect.state.holds)
-        effects = ((Literal(renamed(a, names), holds), p) for (a, holds), p, _ in ordered)
+        parameters, requires, effects = self._templates[name]
+        names = dict(zip(parameters, args, strict=True))
+        if None in args:
+            names = {parameter: arg for parameter, arg in names.items() if arg is not None}
+            requires = [state for state in requires if names.keys() >= {*variables(state.atom)}]
+            effects = [e for e in effects if names.keys() >= {*variables(e.state.atom)}]
+        known = cast("Binding", names)
         return Changes(
-            [state for state in requires if not variables(state.atom)],
-            [(state, p) for state, p in effects if p and not variables(state.atom)],
+            [Literal(renamed(atom, known), holds) for atom, holds in requires],
+            [(Literal(renamed(atom, known), holds), p) for (atom, holds), p, _ in effects],
         )
 
     def _excludes(self, one: Atom, other: Atom) -> bool:

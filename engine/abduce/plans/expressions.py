@@ -31,6 +31,7 @@ from abduce.terms import (
 )
 
 _Ways: TypeAlias = Iterable[tuple[Binding, bool]]  # each with whether it surely holds
+_Then: TypeAlias = Callable[..., bool]  # the rest of a formula, given its own variables
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _INLINE = {  # These cannot fail, and NaN passes through them.
@@ -85,10 +86,11 @@ class Writer:
             ways = _joined("or", [self._formula(member, shared, hopeful) for member in args])
             return ways if then == "True" else f"(lambda then: {ways})({self._taking(then)})"
         if name == "=" and isinstance(args[0], Var) and is_local(args[0]):
-            old = f"{self._passed(args[0])}, {self._locals[args[0]]}"
-            return self._search(
-                f"assigned({old}, {self._options(args[1])})", args[0], then, hopeful
-            )
+            place, values = list(self._locals).index(args[0]), ", ".join(self._locals.values())
+            given = f"{self._passed(args[0])}, {place}, [{values}], {hopeful}, {self._taking(then)}"
+            if _is_range(args[1]):
+                return f"ranging({self._options(args[1])}, {given})"
+            return f"assigned({self._term(args[1])}, {given})"
         if name in ("true", "false"):
             return str(name == "true")
         if name == ".":
@@ -108,8 +110,7 @@ class Writer:
         return f"search({ways}, {hopeful}, {given}, [{values}], {self._taking(then)})"
 
     def _options(self, term: Term) -> str:
-        ends = args_of(term) if _is_range(term) else [term]
-        return f"options({self._passed(self._span)}, {', '.join(map(self._term, ends))})"
+        return f"options({self._passed(self._span)}, {', '.join(map(self._term, args_of(term)))})"
 
     def _comparison(self, relation: str, left: Term, right: Term, hopeful: bool) -> str:
         if any(self._read.get(part, "") is None for part in subterms(left, right)):
@@ -233,17 +234,30 @@ def _made(span: Span | None, name: str, *args: Any) -> Term | None:
 def _options(span: Span, *ends: Any) -> Collection[Term] | None:
     if None in ends:
         return None
-    return choices(Struct("..", tuple(map(number, ends))), span) if ends[1:] else ends
+    return choices(Struct("..", tuple(map(number, ends))), span)
 
 
-def _assigned(variable: Var, old: Term | None, new: Collection[Term] | None) -> _Ways:
-    if old is None or new is None:
-        return [({}, False)]
-    return (({variable: v}, True) for v in new) if old == variable else [({}, True)] * (old in new)
+def _assigned(
+    value: Term | None, variable: Var, place: int, old: list[Any], hopeful: bool, then: _Then
+) -> bool:
+    if old[place] == variable:
+        old[place] = value
+    if value is None or old[place] is None:
+        return hopeful and then(*old)
+    return old[place] == value and then(*old)
+
+
+def _ranging(
+    values: Collection[Term] | None, variable: Var, place: int, old: list[Any], *rest: Any
+) -> bool:
+    if values is not None and old[place] not in (variable, None):
+        values = [old[place]] * (old[place] in values)
+    tried = [None] if values is None or old[place] is None else values
+    return any(_assigned(value, variable, place, old.copy(), *rest) for value in tried)
 
 
 def _search(
-    ways: _Ways, hopeful: bool, given: list[Var | None], old: list[Any], then: Callable[..., bool]
+    ways: _Ways, hopeful: bool, given: list[Var | None], old: list[Any], then: _Then
 ) -> bool:
     """A way that gives no value to one of the `given` variables leaves it unknown."""
     return any(
@@ -258,6 +272,7 @@ def _search(
 _HELPERS: dict[str, Callable[..., Any]] = {
     "as_number": _as_number,
     "assigned": _assigned,
+    "ranging": _ranging,
     "options": _options,
     "search": _search,
     "known": lambda value: number(value) if value == value else None,

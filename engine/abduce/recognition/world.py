@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from abduce.logic.rules import Literal
 from abduce.plans.planner import Planner
@@ -21,7 +22,8 @@ _MOST_CHANCES = 3  # uncertain effects remembered for one state
 SURE = 0.5  # An event of a lower confidence bars no step, and changes no state.
 
 
-class Known(NamedTuple):
+@dataclass(slots=True)
+class Known:
     """A state's last certain value, the event that told it, and later ones that may change it."""
 
     holds: bool | None

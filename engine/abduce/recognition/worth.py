@@ -142,8 +142,13 @@ class Played(NamedTuple):
         evidence: dict[tuple[int, Atom | Literal], None] = {}
         required = planner.stakes.required(self.match.unfolding.tactic.task)
         going = bool(required and self.match.residual.agenda)
-        for atom, (holds, told, chances, _) in self.states.items():
-            predicate = signature(atom)
+        for atom, known in self.states.items():
+            predicate, holds, told, chances = (
+                signature(atom),
+                known.holds,
+                known.event,
+                known.chances,
+            )
             needed = going and (
                 predicate in required or predicate in planner.premises or predicate in constrained
             )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from abduce.errors import Error
+from abduce.logic.budget import uncollected
 from abduce.logic.explanations import Ranking
 from abduce.recognition.events import Record
 from abduce.recognition.focus import Focus
@@ -16,6 +17,8 @@ from abduce.recognition.settings import Settings, Setup, set_up
 from abduce.recognition.sieve import Sieve
 from abduce.recognition.timeline import Timeline
 
+BRIEF = 20_000  # events, which leave too little garbage to be worth collecting on the way
+
 
 def scan(
     index: Index, records: Sequence[Record], least: float, focus: Focus, settings: Settings
@@ -23,7 +26,8 @@ def scan(
     if not 0 <= least <= 1:
         raise Error(f"the belief {least} is outside 0..1")
     setup = _suited(index, records, settings)
-    present = _straight(Sieve(setup, least), records) or _through(Sieve(setup, least), records)
+    with uncollected() if len(records) <= BRIEF else nullcontext():
+        present = _straight(Sieve(setup, least), records) or _through(Sieve(setup, least), records)
     present.close()
     found = sorted(present.past, key=lambda h: (h.first_event, -h.belief))
     return Ranking(tuple(h for h in found if h.is_in(focus)), present.exact)

@@ -26,7 +26,6 @@ import abduce
 from abduce import authoring, decide, knowledge_base, learning, season
 from abduce.errors import Source
 from abduce.language.formatter import formatted
-from abduce.recognition.sampling import sample
 
 sys.path.append(str(Path(__file__).parents[1]))
 import scenes
@@ -87,7 +86,7 @@ def frames(count):
 
 
 def episodes(count):
-    write("in.jsonl", map(json.dumps, sample(abduce.load(SHOP).index, count, 20, 0)))
+    write("in.jsonl", map(json.dumps, abduce.load(SHOP).sample(count)))
 
 
 def methods(count):
@@ -187,7 +186,7 @@ JOBS = [
     (
         "sample {shop} --episodes {size}",
         *(episodes, 2, 100),
-        lambda size: list(sample(abduce.load(SHOP).index, size, 20, 0)),
+        lambda size: list(abduce.load(SHOP).sample(size)),
     ),
     ("fit {shop} in.jsonl", episodes, 5, 40, lambda _: learning.fit(abduce.load(SHOP), events())),
     (

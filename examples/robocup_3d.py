@@ -8,7 +8,7 @@ a tracking table instead.
 import sys
 
 import abduce
-from abduce.soccer.tracking import Tracker
+from abduce import Tracker
 
 # Where everything is at a few moments, in seconds. In between, it moves in a straight line.
 BALL = {0: (0.2, -3), 1: (0.2, -3), 2.2: (2.8, -1), 2.8: (2.8, -1), 4: (3.7, -4), 5: (3.7, -4)}

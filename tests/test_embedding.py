@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import abduce
-from abduce.recognition import index, present, recogniser
+from abduce.recognition import lanes, present, recogniser
 from test_forms import PASS, RUN, SHOT, at
 from test_recognition import ACTIONS, event, watching
 
@@ -192,7 +192,7 @@ def test_memory_stays_flat_and_forgetting_changes_no_answer(monkeypatch):
     text = ACTIONS + "tactic t(A) { run(A). shot(A). } tactic u(A, B) { pass(A, B). pass(B, _). }"
     events = list(abduce.loads(text).sample(1, 2400, seed=2))
     wanted = fed(abduce.loads(text).recognizer(width=8), events).predict()
-    monkeypatch.setattr(index, "MOST_REMEMBERED", 5)
+    monkeypatch.setattr(lanes, "MOST_REMEMBERED", 5)
     monkeypatch.setattr(recogniser, "MOST_SETTLED", 10)
     watcher = fed(abduce.loads(text).recognizer(width=8), events[:600])
     size = len(pickle.dumps(watcher))

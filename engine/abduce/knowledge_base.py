@@ -266,11 +266,15 @@ class KnowledgeBase:
 
     def unrecorded(self, events: Iterable[Record]) -> list[str]:
         """The actions that the source of these events never records. None of them is assumed."""
-        return sorted(self.index.never_recorded(events))
+        from abduce.recognition.omissions import never_recorded
+
+        return sorted(never_recorded(self.index, events))
 
     def missing_fields(self, events: Iterable[Record]) -> list[str]:
         """The fields that tactics read but none of these events has. All would be unknown."""
-        return self.index.missing_fields(events)
+        from abduce.recognition.omissions import missing_fields
+
+        return missing_fields(self.index, events)
 
     def clauses(self, *, primes: bool = False, budget: Budget = _DEFAULT) -> str:
         """The Horn clauses that the rules, actions and tactics become, or a prime for each."""

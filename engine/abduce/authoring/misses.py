@@ -14,6 +14,7 @@ from abduce.logic.explanations import Ranking
 from abduce.plans.methods import Tactic
 from abduce.recognition.events import Event, Record
 from abduce.recognition.hypotheses import Hypothesis
+from abduce.recognition.omissions import never_recorded
 from abduce.recognition.timeline import Timeline
 from abduce.terms import name_of
 
@@ -56,7 +57,7 @@ def near_misses(
     records = list(events)
     every = kb.scan(records, min_belief=0)
     found = [h for h in every if h.tactic == tactic and h.belief >= FOUND]
-    index = kb.index.lacking(kb.index.never_recorded(records))
+    index = kb.index.lacking(never_recorded(kb.index, records))
     read = [index.reader.event(record, number) for number, record in enumerate(records)]
     starts = _starts(read, at, period) - {h.first_event for h in found}
     search = Beam(index, tactic, starts, {h.last_event for h in found}, top, at)

@@ -11,8 +11,8 @@ from abduce.errors import Span
 from abduce.language.formulas import conjuncts
 from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without, parts
 from abduce.logic.theory import reachable
+from abduce.plans.compiling import Compiled
 from abduce.plans.conditions import LABEL, is_local
-from abduce.plans.methods import Compiled
 from abduce.terms import (
     COMPARISONS,
     Signature,

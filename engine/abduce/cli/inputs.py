@@ -48,6 +48,6 @@ def check_vocabulary(kb: KnowledgeBase, records: list[Record], name: str) -> Non
     if missing := kb.missing_fields(records):
         fields = ", ".join(f"`{field}`" for field in missing)
         complain(f"warning: no event in {name} has {fields}, which the knowledge base reads")
-    if unrecorded := sorted(kb.index.never_recorded(records)):
+    if unrecorded := kb.unrecorded(records):
         actions = " or ".join(f"`{action}`" for action in unrecorded)
         complain(f"note: {name} never records {actions}, so no plan that needs one is found")

@@ -11,7 +11,8 @@ from abduce.language.syntax import Action, Group, parts
 from abduce.learning.finding import Found
 from abduce.learning.tally import Tally, traits
 from abduce.plans.methods import Method, Task
-from abduce.recognition.index import LEAST_STRAY, Index
+from abduce.recognition.index import Index
+from abduce.recognition.lanes import LEAST_STRAY
 from abduce.terms import name_of
 
 TRIALS = 2  # what the author's probability is worth

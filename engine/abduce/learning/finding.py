@@ -137,7 +137,9 @@ class Finder:
                     ("background", a.span): _RARE for a in compiled.library.actions.values()
                 }
             index = self._alone[key] = self._index(changes, self.index.unrecorded)
-            index.stateful = set()  # Other events are left out, so what actions change is unknown.
+            index.causes.stateful = (
+                set()
+            )  # Other events are left out, so what actions change is unknown.
             for lane in index.lanes:
                 lane.overlapping = False  # A label gives an event to one occurrence.
         return self._alone[key]

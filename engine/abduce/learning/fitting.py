@@ -23,6 +23,7 @@ from abduce.learning.outcomes import Outcomes, sign_of
 from abduce.learning.overlays import Change
 from abduce.learning.tally import Tally, untold
 from abduce.learning.traces import Labels, Progress, Sources, Trace, listed, read_traces, split
+from abduce.recognition.omissions import never_recorded
 
 ROUNDS = 6
 SETTLED = 0.02  # A round is the last if it changes no tactic's count by more than this share.
@@ -112,7 +113,7 @@ class _Fitter:
     def __init__(self, kb: KnowledgeBase, traces: list[Trace], kept: set[Place]) -> None:
         self._kb, self._kept, self.first = kb, kept, authored(kb.index)
         records = [record for trace in traces for record in trace.records]
-        self._unrecorded = kb.index.never_recorded(records)
+        self._unrecorded = never_recorded(kb.index, records)
         self._missing = kb.missing_fields(records)
         self._labelled = {truth.tactic for trace in traces for truth in trace.truths}
         self._bare = {trace.name for trace in traces if not trace.labelled}

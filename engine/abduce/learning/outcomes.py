@@ -155,7 +155,7 @@ class Outcomes:
 
     def _changed(self, atom: Atom, episode: _Episode, after: int, before: int) -> bool:
         between = (episode.events[n - episode.start] for n in range(after + 1, before))
-        changes = (self._index.changes(e).effects for e in between if e.action and e.success)
+        changes = (self._index.causes.changes(e).effects for e in between if e.action and e.success)
         return any(state.atom == atom for effects in changes for state, _ in effects)
 
     def _worth(self, episode: _Episode, since: int, team: Term | None) -> float:

@@ -14,6 +14,7 @@ from abduce.knowledge_base import KnowledgeBase
 from abduce.learning.finding import Answer, Finder, answers
 from abduce.learning.traces import Labels, Progress, Sources, Trace, Truth, listed, read_traces
 from abduce.logic.explanations import check_top
+from abduce.recognition.omissions import never_recorded
 
 EDGES = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0)  # of the bands of belief
 
@@ -81,7 +82,7 @@ def score(
         hint = "give each step a `tactic` field, or label whole files (--labels)"
         raise Error("no event has a label", hint=hint)
     records = [record for trace in traces for record in trace.records]
-    scorer = _Scorer(kb, kb.index.never_recorded(records), min_belief, width)
+    scorer = _Scorer(kb, never_recorded(kb.index, records), min_belief, width)
     for trace in progress("scoring", [trace for trace in traces if trace.labelled]):
         scorer.take(trace)
     claimed = [

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from abduce.errors import Span
 from abduce.language.syntax import Action, Effect
 from abduce.logic.theory import Assumption, Clause, Theory
-from abduce.plans.methods import Compiled, Task
+from abduce.plans.compiling import Compiled
+from abduce.plans.methods import Task
 from abduce.terms import name_of, text
 
 

@@ -18,8 +18,8 @@ from abduce.logic.reasoner import RANKS, Reasoner
 from abduce.logic.rules import Literal
 from abduce.logic.theory import closure
 from abduce.plans.casting import Cast, actions, branches, distinct, enter, fit
+from abduce.plans.compiling import Compiled
 from abduce.plans.explanations import PlanExplanation, explanations
-from abduce.plans.methods import Compiled
 from abduce.plans.routes import Unfolded
 from abduce.plans.stakes import Stakes
 from abduce.plans.unfolding import Node, Route, route_through

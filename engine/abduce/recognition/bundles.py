@@ -26,7 +26,7 @@ from abduce.recognition.values import Someone, filled, someone
 from abduce.terms import Struct, Term, substitute, subterms
 
 if TYPE_CHECKING:
-    from abduce.recognition.index import Lane
+    from abduce.recognition.lanes import Lane
     from abduce.recognition.world import World
 
 FAINTEST = 1e-4  # a match beside the best of its tactic on the same events

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from abduce.recognition.bundles import NEXT_EPISODE, Bundle
 from abduce.recognition.events import Event
-from abduce.recognition.index import Lane
+from abduce.recognition.lanes import Lane
 from abduce.recognition.rivals import Places, share
 from abduce.recognition.values import Sighting, Someone, real, someone
 from abduce.recognition.world import World

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from abduce.errors import Error, suggest
-from abduce.plans.methods import Compiled
+from abduce.plans.compiling import Compiled
 from abduce.recognition.events import Event, as_term
 from abduce.terms import Term
 

@@ -11,7 +11,7 @@ from abduce.recognition.guards import Check, Guard
 from abduce.recognition.shortcuts import Ask, asker, compiled
 
 if TYPE_CHECKING:
-    from abduce.recognition.index import Lane
+    from abduce.recognition.lanes import Lane
 
 
 def gates(lane: Lane, key: Key, surprise: float, slight: float) -> list[Ask]:

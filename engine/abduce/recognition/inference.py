@@ -20,7 +20,7 @@ MISREPORTED = 0.001  # the weight of the events' being wrong instead
 
 def unseen(event: Event, world: World) -> Event | None:
     """The action that must have come before this one, if one is likelier than all others."""
-    for state in world.index.changes(event).requires:
+    for state in world.index.causes.changes(event).requires:
         known = world.states.get(state.atom)
         against = world.rivals(state.atom) if state.holds and world.exclusive else []
         if known and known.holds == state.holds:
@@ -42,7 +42,7 @@ def unseen(event: Event, world: World) -> Event | None:
 
 def _candidates(state: Literal, world: World) -> Iterator[tuple[float, Action, list[Term | None]]]:
     index = world.index
-    for action, effect in index.causes.get((name_of(state.atom), state.holds), ()):
+    for action, effect in index.causes.of_state.get((name_of(state.atom), state.holds), ()):
         binding: dict[Var, Term] = {}
         if not unify(effect.state.atom, state.atom, binding):
             continue

@@ -10,8 +10,8 @@ from typing import Any
 from abduce.recognition.claims import WORTH_SAYING, Pool, Share, Shares
 from abduce.recognition.events import Event
 from abduce.recognition.hypotheses import Hypothesis
-from abduce.recognition.index import Lane
 from abduce.recognition.inference import unseen
+from abduce.recognition.lanes import Lane
 from abduce.recognition.settings import Setup
 from abduce.recognition.stories import Telling, tellings, total
 from abduce.recognition.values import Sighting
@@ -63,7 +63,7 @@ class Present:
             world.deadline, world.hurried = perf_counter() + self.setup.seconds / 2, False
         if self.is_new(event):
             self._begin(event)
-        if event.action in self.index.stateful and (missed := unseen(event, world)):
+        if event.action in self.index.causes.stateful and (missed := unseen(event, world)):
             missed.parameters = self.index.reader.parameters[missed.action or ""]
             self._take(missed)
         self._take(event)
@@ -93,7 +93,7 @@ class Present:
                 pool.amend(event.completes)
         if action is None or not event.confidence:
             return
-        stateful = action in index.stateful
+        stateful = action in index.causes.stateful
         if stateful:
             world.start(event)
         used = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from abduce.recognition.bundles import Bundle, Key
-from abduce.recognition.index import Lane
+from abduce.recognition.lanes import Lane
 from abduce.recognition.residuals import Unfolding
 from abduce.recognition.values import NEW, UNDECLARED, Someone, someone
 from abduce.recognition.world import World

@@ -235,7 +235,7 @@ class _Episode:
 
     def _with_states(self, event: Event) -> Iterator[dict[str, Any]]:
         """The world is made to suit each action, and is seen where an effect is uncertain."""
-        world, changes = self._world, self._index.changes(event)
+        world, changes = self._world, self._index.causes.changes(event)
         for atom, holds in changes.requires:
             known = world.states.get(atom)
             if (known and known.holds != holds) or (holds and world.rivals(atom)):

@@ -12,6 +12,7 @@ from abduce.recognition.events import Record
 from abduce.recognition.focus import Focus
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.index import Index
+from abduce.recognition.omissions import never_recorded
 from abduce.recognition.present import Present
 from abduce.recognition.settings import Settings, Setup, set_up
 from abduce.recognition.sieve import Sieve
@@ -40,7 +41,7 @@ def log_likelihood(index: Index, records: Sequence[Record], settings: Settings) 
 
 
 def _suited(index: Index, records: Sequence[Record], settings: Settings) -> Setup:
-    return set_up(index, {"unrecorded": index.never_recorded(records), **settings})
+    return set_up(index, {"unrecorded": never_recorded(index, records), **settings})
 
 
 def _straight(present: Present, records: Sequence[Record]) -> Present | None:

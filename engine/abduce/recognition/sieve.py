@@ -10,7 +10,7 @@ import math
 
 from abduce.recognition.claims import Pool, Share
 from abduce.recognition.events import Event
-from abduce.recognition.index import Lane
+from abduce.recognition.lanes import Lane
 from abduce.recognition.present import Present
 from abduce.recognition.settings import Setup
 from abduce.recognition.values import Sighting

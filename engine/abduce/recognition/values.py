@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from abduce.language.syntax import Action, Step, parts
-from abduce.plans.methods import Compiled
+from abduce.plans.compiling import Compiled
 from abduce.recognition.events import Event
 from abduce.terms import Struct, Term, Var, args_of, rename, subterms
 

@@ -106,7 +106,7 @@ class World:
     def start(self, event: Event) -> None:
         """What an action requires must hold."""
         if event.confidence >= SURE:
-            for atom, holds in self.index.changes(event).requires:
+            for atom, holds in self.index.causes.changes(event).requires:
                 self._set(atom, holds, event)
 
     def count_in(self, event: Event) -> None:
@@ -120,7 +120,7 @@ class World:
             self._log[event.action] = (*self._log.get(event.action, ())[1 - MOST_LOGGED :], event)
 
     def finish(self, event: Event) -> None:
-        for (atom, holds), probability in self.index.changes(event).effects:
+        for (atom, holds), probability in self.index.causes.changes(event).effects:
             old = self.states.get(atom)
             if not event.success:
                 if old:
@@ -135,11 +135,13 @@ class World:
     def rivals(self, atom: Atom) -> list[Atom]:
         """The states that hold, and that a constraint rules out together with this one."""
         return [
-            other for other in self.exclusive if other != atom and self.index.excludes(atom, other)
+            other
+            for other in self.exclusive
+            if other != atom and self.index.causes.excludes(atom, other)
         ]
 
     def _set(self, atom: Atom, holds: bool, event: Event) -> None:
-        if holds != (atom in self.exclusive) and signature(atom) in self.index.exclusive:
+        if holds != (atom in self.exclusive) and signature(atom) in self.index.causes.exclusive:
             ended = self.rivals(atom) if holds else []
             for other in ended:
                 self._put(other, Known(False, event))

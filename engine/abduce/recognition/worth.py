@@ -71,14 +71,14 @@ class Played(NamedTuple):
             return Ranking((cast,))
         observed = frozenset(k.event.state for k in self.states.values() if k.event.state)
         plans = self.planner.completions(self.match.residual.nodes, cast, observed, self.most)
-        exclusive = self.claim.bundle.lane.index.exclusive
+        exclusive = self.claim.bundle.lane.index.causes.exclusive
         return (
             Ranking(tuple(map(self._with_holders, plans)), plans.complete) if exclusive else plans
         )
 
     def _with_holders(self, cast: Cast) -> Cast:
         """Where only one can hold a state, an open role that requires it goes to the holder."""
-        exclusive, binding = self.claim.bundle.lane.index.exclusive, dict(cast.binding)
+        exclusive, binding = self.claim.bundle.lane.index.causes.exclusive, dict(cast.binding)
         holding = {signature(atom): atom for atom, known in self.states.items() if known.holds}
         roles = [branch.roles for branch in branches(cast.route)]
         for step in (step for step in cast.steps if cast.statuses[step] == "expected"):

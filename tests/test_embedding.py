@@ -273,3 +273,10 @@ def test_the_stove_is_not_forgotten_however_busy_the_cook_was():
     leaving = [event("enter", "ann", "hall", time=300), {"time": 901}]
     found = abduce.load("home").scan([event("turn_on", "ann", "stove", time=0), *busy, *leaving])
     assert [h.tactic for h in found] == ["stove_left_on"]
+
+
+def test_a_tactic_that_waits_too_long_is_given_up():
+    watcher = watching(MOVE, RUN, PASS | {"x": 9}, *(event("shot", 3) for _ in range(200)))
+    assert watcher.hypotheses()[0].args == ("1", "2")
+    watcher.observe(event("shot", 3))
+    assert ("1", "2") not in [h.args for h in watcher.hypotheses()]

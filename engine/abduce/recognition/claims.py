@@ -26,6 +26,7 @@ WORTH_SAYING = 0.01  # Dropping a claim of more belief than this for lack of roo
 RESERVED = 3
 ROOM = 0.3  # for intricate matches, as a share of the room for claims
 PATIENCE = 4  # The floor rises by itself for every so many events that a claim has waited.
+LONGEST_WAIT = 200  # events of its team, after which a next step is no longer expected
 LONGEST = 500  # events in one occurrence
 HEAVY = 24  # So many new intricate matches are worth a sweep, in however few claims.
 DECISIVE = log(100)
@@ -149,7 +150,8 @@ class Pool:
         ticks, overlapping = world.ticks, self.lane.overlapping
         for claim in (*self.going, *self.resting):
             bundle = claim.bundle
-            decay = 1 / (ticks[claim.events[0].team] - claim.tick + 1)
+            gap = ticks[claim.events[0].team] - claim.tick
+            decay = 1 / (gap + 1) if gap <= LONGEST_WAIT else 0.0
             if bundle.plain:
                 going, done = bundle.open * decay, 0.0
             else:
@@ -293,7 +295,11 @@ class Pool:
 def _negligible(share: Share) -> bool:
     """A claim that has waited long must do better, as it is a rival of all that came since."""
     bundle, belief, odds = share.claim.bundle, share.belief, share.odds
-    idle = 1 + (1 / share.decay - 1) / PATIENCE if share.going and not bundle.standing else 1
+    idle = (
+        1 + (1 / share.decay - 1) / PATIENCE
+        if share.going and share.decay and not bundle.standing
+        else 1
+    )
     if belief * bundle.stories[0].most >= FLOOR * idle * bundle.most:
         return False
     unrivalled = belief > 0 and log(belief) > min(odds, 0.0) + FAINT

@@ -18,6 +18,7 @@ from typing import Any
 from abduce.errors import Error
 from abduce.logic.rules import Literal
 from abduce.plans.methods import IN_TIME
+from abduce.recognition.claims import LONGEST_WAIT
 from abduce.recognition.events import Event
 from abduce.recognition.guards import Absent, InTime, Judge
 from abduce.recognition.index import Index
@@ -30,7 +31,6 @@ from abduce.recognition.world import World
 from abduce.terms import Term, Var, args_of, name_of, plain, rename, substitute, text, variables
 
 TRIES = 20  # to draw something that breaks no condition
-LONGEST_WAIT = 200  # events
 TEAMS = ("us", "them")
 
 

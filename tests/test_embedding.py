@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import abduce
+from abduce.cli import main
 from abduce.recognition import lanes, present, recogniser
 from test_forms import PASS, RUN, SHOT, at
 from test_recognition import ACTIONS, event, watching
@@ -280,3 +281,9 @@ def test_a_tactic_that_waits_too_long_is_given_up():
     assert watcher.hypotheses()[0].args == ("1", "2")
     watcher.observe(event("shot", 3))
     assert ("1", "2") not in [h.args for h in watcher.hypotheses()]
+
+
+def test_scan_names_an_action_that_is_never_recorded(tmp_path, capsys):
+    (tmp_path / "e.txt").write_text("move(ann)\n" * 60)
+    assert main(["scan", "home", str(tmp_path / "e.txt")]) == 1
+    assert "is `enter`, so no plan that needs one is found" in capsys.readouterr().err

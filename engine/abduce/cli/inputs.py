@@ -45,9 +45,11 @@ def check_vocabulary(kb: KnowledgeBase, records: list[Record], name: str) -> Non
     from abduce.sources import check_events
 
     check_events(kb.actions, records, name)
-    if missing := kb.missing_fields(records):
-        fields = ", ".join(f"`{field}`" for field in missing)
-        complain(f"warning: no event in {name} has {fields}, which the knowledge base reads")
-    if unrecorded := kb.unrecorded(records):
-        actions = " or ".join(f"`{action}`" for action in unrecorded)
-        complain(f"note: {name} never records {actions}, so no plan that needs one is found")
+    report_omissions(name, kb.missing_fields(records), kb.unrecorded(records))
+
+
+def report_omissions(where: str, fields: Sequence[str], actions: Sequence[str]) -> None:
+    if listed := ", ".join(f"`{field}`" for field in fields):
+        complain(f"warning: no event in {where} has {listed}, which the knowledge base reads")
+    if listed := " or ".join(f"`{action}`" for action in actions):
+        complain(f"note: no event in {where} is {listed}, so no plan that needs one is found")

@@ -7,11 +7,12 @@ from copy import copy
 from time import perf_counter
 from typing import Any
 
-from abduce.recognition.claims import WORTH_SAYING, Pool, Share, Shares
+from abduce.recognition.claims import Share
 from abduce.recognition.events import Event
 from abduce.recognition.hypotheses import Hypothesis
 from abduce.recognition.inference import unseen
 from abduce.recognition.lanes import Lane
+from abduce.recognition.pools import WORTH_SAYING, Pool, Shares
 from abduce.recognition.settings import Setup
 from abduce.recognition.stories import Telling, tellings, total
 from abduce.recognition.values import Sighting

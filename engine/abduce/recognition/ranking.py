@@ -59,7 +59,7 @@ class Search:
         return sorted(best)[-top] if len(best) >= top else 0.0
 
     def reaching(self, floor: float, only_first: bool = False) -> list[_Found]:
-        """Those that could reach the floor, the highest first. `only_first` need be right."""
+        """Those that could reach the floor, the highest first; or with `only_first`, just that."""
         present, focus, staked = self.present, self.focus, self.staked
         found: list[_Found] = []
         floor *= 1 - 1e-8

@@ -18,11 +18,11 @@ from typing import Any
 from abduce.errors import Error
 from abduce.logic.rules import Literal
 from abduce.plans.methods import IN_TIME
-from abduce.recognition.claims import LONGEST_WAIT
 from abduce.recognition.events import Event
 from abduce.recognition.guards import Absent, InTime, Judge
 from abduce.recognition.index import Index
 from abduce.recognition.matches import STILLNESS, Match
+from abduce.recognition.pools import LONGEST_WAIT
 from abduce.recognition.present import Present
 from abduce.recognition.residuals import Move
 from abduce.recognition.settings import Setup

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import math
 
-from abduce.recognition.claims import Pool, Share
+from abduce.recognition.claims import Share
 from abduce.recognition.events import Event
 from abduce.recognition.lanes import Lane
+from abduce.recognition.pools import Pool
 from abduce.recognition.present import Present
 from abduce.recognition.settings import Setup
 from abduce.recognition.values import Sighting

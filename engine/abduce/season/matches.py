@@ -48,7 +48,8 @@ def scan_match(
     if wanted.teams and not any(fitting(typed, players) for typed in wanted.teams):
         return Scanned(Match(name, len(records), players, {}, ()), [])
 
-    finished = kb.scan(records, min_belief=wanted.min_belief * DOUBTFUL)
+    unrecorded = tuple(kb.unrecorded(records))
+    finished = kb.scan(records, min_belief=wanted.min_belief * DOUBTFUL, unrecorded=unrecorded)
     episodes = _episodes(records)
     times = (
         (episode.period, time_of(record)) for episode in episodes for record in episode.records
@@ -56,7 +57,9 @@ def scan_match(
     periods = {period: time for period, time in times if time is not None}
     teams = {team.id: team for team in players}
     shots, missing = tuple(_shots(episodes, teams)), tuple(kb.missing_fields(records))
-    match = Match(name, len(records), players, periods, shots, finished.complete, missing)
+    match = Match(
+        name, len(records), players, periods, shots, finished.complete, missing, unrecorded
+    )
 
     hypotheses = list(finished)
     if wanted.unfinished:

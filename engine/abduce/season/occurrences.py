@@ -47,6 +47,7 @@ class Match:
     shots: tuple[Shot, ...]
     complete: bool = True  # False if the recogniser had to drop readings
     missing_fields: tuple[str, ...] = ()  # that tactics read, and no event has
+    unrecorded: tuple[str, ...] = ()  # actions that its source never records
 
     @property
     def teams(self) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from abduce.cli.hypotheses import CROWDED, clock, plain
-from abduce.cli.inputs import add_companions, load_tactics, read_records
+from abduce.cli.inputs import add_companions, load_tactics, read_records, report_omissions
 from abduce.cli.options import Commands, add_repeated, clock_time, positive
 from abduce.cli.output import BAD_INPUT, complain, emit, figure, say, status, table
 from abduce.errors import Error, plural
@@ -146,11 +146,9 @@ def _check_output(output: str, inputs: Sequence[str]) -> None:
 def _status(season: Season) -> int:
     lacking = defaultdict(list)
     for match in season.matches:
-        lacking[match.missing_fields].append(match.file)
-    for missing, (first, *more) in lacking.items():
-        if fields := ", ".join(f"`{field}`" for field in missing):
-            where = first + f" or in {len(more):,} more" * bool(more)
-            complain(f"warning: no event in {where} has {fields}, which the knowledge base reads")
+        lacking[match.missing_fields, match.unrecorded].append(match.file)
+    for omitted, (first, *more) in lacking.items():
+        report_omissions(first + f" or in {len(more):,} more" * bool(more), *omitted)
     found = status(season.occurrences, all(match.complete for match in season.matches), CROWDED)
     return BAD_INPUT if season.skipped else found
 

@@ -3,6 +3,7 @@
 python tests/benchmarks/recognition.py [EVENTS for the long stream, default 1000000]
 """
 
+import gc
 import resource
 import sys
 import time
@@ -46,6 +47,7 @@ def actions(text, episodes, length):
 
 
 def timed(name, text, events, rank="belief"):
+    gc.collect()  # The last library's garbage is not this one's cost.
     began = time.process_time()
     watcher = abduce.loads(text).recognizer()
     loading, times = time.process_time() - began, []

@@ -38,9 +38,9 @@ def sample(index: Index, episodes: int, length: int, seed: int) -> Iterator[dict
     """So many episodes of `length` actions each, with the states that those are seen to change."""
     if episodes < 1 or length < 1:
         raise Error("a sample has at least one episode, of at least one event")
-    rng, numbers = Random(seed), count(1)
+    rng, numbers, world = Random(seed), count(1), World(index)
     for episode in range(1, episodes + 1):
-        records = _Episode(index, rng, numbers).records(length)
+        records = _Episode(world, rng, numbers).records(length)
         yield from ({**record, "episode": episode} for record in records)
 
 
@@ -60,11 +60,12 @@ class _Occurrence:
 
 
 class _Episode:
-    def __init__(self, index: Index, rng: Random, numbers: Iterator[int]) -> None:
-        self._index, self._rng, self._numbers = index, rng, numbers
+    def __init__(self, world: World, rng: Random, numbers: Iterator[int]) -> None:
+        index = self._index = world.index
+        self._world, self._rng, self._numbers = world, rng, numbers
         self._starts = [match for lane in index.lanes for match in lane.start.matches]
         self._teams = 1 + any(lane.two_sided for lane in index.lanes)
-        self._world = World(index)
+        world.begin(world.count, carried=False)
         self._world.now = self._world.began = self._now = 0.0
         self._going: list[_Occurrence] = []
         methods = [method for task in index.planner.compiled.tasks for method in task.methods]
@@ -239,15 +240,19 @@ class _Episode:
         for atom, holds in changes.requires:
             known = world.states.get(atom)
             if (known and known.holds != holds) or (holds and world.rivals(atom)):
-                yield {"state": text(atom), "value": holds, "time": event.time}
+                yield self._reported(Literal(atom, holds), event)
         world.start(event)
         yield event.record
         world.finish(event)
         for (atom, holds), probability in changes.effects if event.success else ():
             if probability < 1:
-                value = holds == (self._rng.random() < probability)
-                world.observe(Event({}, event.index, state=Literal(atom, value)))
-                yield {"state": text(atom), "value": value, "time": event.time}
+                yield self._reported(
+                    Literal(atom, holds == (self._rng.random() < probability)), event
+                )
+
+    def _reported(self, state: Literal, event: Event) -> dict[str, Any]:
+        self._world.observe(Event({}, event.index, state=state))
+        return {"state": text(state.atom), "value": state.holds, "time": event.time}
 
     def _judge(self, events: list[Event]) -> Judge:
         return lambda guard: guard.verdict(events, self._world)

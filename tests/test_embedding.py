@@ -146,6 +146,8 @@ def test_stake_puts_an_unlikely_danger_first():
     watcher = watching(text, RUN)
     firsts = [watcher.hypotheses(1, rank)[0].tactic for rank in ("belief", "eu", "stake")]
     assert firsts == ["jog", "jog", "raid"]
+    watcher.observe({"state": "harm"})  # It has come, so it is no longer at stake.
+    assert watcher.hypotheses(1, "stake")[0].tactic == "jog"
 
 
 def test_focus_selects_without_changing_beliefs():

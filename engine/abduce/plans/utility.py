@@ -263,5 +263,6 @@ class _Course:
         for state, chance in (item for step in steps for item in step.requires.items()):
             states.setdefault(state, chance)
         outcomes, eu = self._worth(self._ways)
-        head, to_come = cast.root.atom, eu - self._worth(self._ways[: self._past])[1]
+        certain = {atom: NEVER for ways in self._ways for atom in ways}  # These are not to come.
+        head, to_come = cast.root.atom, eu - self._worth([*self._ways[: self._past], certain])[1]
         return Plan(name_of(head), cast.args, cast.show(head), eu, outcomes, states, steps, to_come)

@@ -119,7 +119,7 @@ def total(told: list[Telling]) -> float:
 
 def at_stake(story: Story, claim: Claim) -> float:
     """No less than the size of the utility that is still to come."""
-    if claim.events[-1].status == "doing":
+    if any(event.status == "doing" for event in claim.events):
         return UNBOUNDED
     return claim.bundle.stakes[story]
 

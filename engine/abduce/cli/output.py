@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 ANSWERED, NO_ANSWER, BAD_INPUT, CUT_SHORT = range(4)
@@ -55,3 +55,9 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], indent: str = ""
     ]
     line = indent + "  ".join([*cells[:-1], cells[-1] if header[-1].endswith(">") else "{}"])
     return (line.format(*row).rstrip() for row in (titles, *rows))
+
+
+def filled_table(columns: Mapping[str, Sequence[str]], indent: str = "") -> Iterator[str]:
+    """A table of those columns that are not empty, given by heading."""
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    return table(list(filled), list(zip(*filled.values(), strict=True)), indent)

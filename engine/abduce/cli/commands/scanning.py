@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from abduce.cli.hypotheses import CROWDED, clock, plain
 from abduce.cli.inputs import add_companions, load_tactics, read_records, report_omissions
 from abduce.cli.options import Commands, add_repeated, clock_time, positive
-from abduce.cli.output import BAD_INPUT, complain, emit, figure, say, status, table
+from abduce.cli.output import BAD_INPUT, complain, emit, figure, filled_table, say, status
 from abduce.errors import Error, plural
 
 if TYPE_CHECKING:
@@ -184,12 +184,12 @@ def _summary(summary: Table) -> Iterator[str]:
         name.replace("_", " ") + ">" * (kind is not str): [styles[kind].format(c) for c in cells]
         for (name, kind), *cells in zip(summary.columns.items(), *summary.rows, strict=True)
     }
-    return _filled(columns)
+    return filled_table(columns)
 
 
 def _occurrences(season: Season) -> Iterator[str]:
     names = {match.file: match.name for match in season.matches if len(season.matches) > 1}
-    return _filled(
+    return filled_table(
         {
             "match": [names.get(o.file, "") for o in season],
             "period>": [plain(o.period) for o in season],
@@ -202,11 +202,6 @@ def _occurrences(season: Season) -> Iterator[str]:
             "assumes": list(map(_assumed, season)),
         }
     )
-
-
-def _filled(columns: dict[str, list[str]]) -> Iterator[str]:
-    filled = {title: cells for title, cells in columns.items() if any(cells)}
-    return table(list(filled), list(zip(*filled.values(), strict=True)))
 
 
 def _assumed(occurrence: Occurrence) -> str:

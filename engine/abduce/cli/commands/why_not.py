@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from abduce.cli.hypotheses import CROWDED, clock, described
 from abduce.cli.inputs import check_vocabulary, read_records
 from abduce.cli.options import Commands, add_json, add_observed, clock_time, positive
-from abduce.cli.output import ANSWERED, NO_ANSWER, emit, say, status, table
+from abduce.cli.output import ANSWERED, NO_ANSWER, emit, filled_table, say, status
 from abduce.errors import Error, Span, plural
 from abduce.knowledge_base import KnowledgeBase, load
 
@@ -91,8 +91,7 @@ def _missed(miss: Miss) -> Iterator[str]:
         "who": [_people(step.event) for step in miss.steps],
         "as step": [step.step for step in miss.steps],
     }
-    filled = {title: cells for title, cells in columns.items() if any(cells)}
-    yield from table(list(filled), list(zip(*filled.values(), strict=True)), "  ")
+    yield from filled_table(columns, "  ")
     for fault in miss.faults:
         yield from (f"  {fault.span.place}: {fault.span.text[:200]}", f"    {fault.message}")
 

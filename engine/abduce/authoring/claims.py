@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from abduce.authoring.scripts import Claim, Reply, Script
+from abduce.authoring.tactics import tactic_names
 from abduce.errors import Error, Span, suggest
 from abduce.language.checks import check_call
 from abduce.language.clauses import as_atom
@@ -42,7 +43,7 @@ def _check_happening(what: Literal, span: Span, library: Library) -> None:
 
 
 def _check_claim(claim: Claim, library: Library) -> None:
-    tactics = [name for name, ways in library.definitions.items() if ways[0].kind == "tactic"]
+    tactics = tactic_names(library)
     choices = {
         "next": ("an action", [*library.actions]),
         "advice": ("a response or a question", ["wait", *named(library, "response", "question")]),

@@ -11,10 +11,11 @@ from itertools import count, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
+from abduce.authoring.tactics import called
 from abduce.errors import Error, plural, suggest
 from abduce.knowledge_base import KnowledgeBase
 from abduce.language.formulas import duration
-from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without, parts
+from abduce.language.syntax import Definition, Either, Group, Library, Repeat, Step, Without
 from abduce.logic.proofs import Proof
 from abduce.logic.theory import reachable
 from abduce.terms import Atom, Struct, matches, name_of, text
@@ -89,10 +90,7 @@ def tactic_diagram(kb: KnowledgeBase, name: str) -> str:
         raise Error(f"`{name}` is not a tactic or a phase", hint=suggest(name, library.definitions))
 
     def used(caller: str) -> list[str]:
-        steps = (part for way in library.definitions[caller] for part in parts(way.body))
-        calls = (step.content for step in steps if isinstance(step, Step))
-        names = (name_of(call) for call in calls if isinstance(call, str | Struct))
-        return [callee for callee in names if callee in library.definitions]
+        return [callee for callee in called(library, caller) if callee in library.definitions]
 
     chart = _Chart(library)
     for each in dict.fromkeys([name, *reversed(reachable([name], used))]):

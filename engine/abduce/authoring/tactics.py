@@ -49,12 +49,13 @@ def _steps(root: Group) -> Iterator[Step]:
     return (part for part in parts(root) if isinstance(part, Step))
 
 
-def _called(library: Library, name: str) -> list[str]:
+def called(library: Library, name: str) -> list[str]:
+    """The actions, phases and tactics that its steps name."""
     steps = (step for way in library.definitions.get(name, ()) for step in _steps(way.body))
     return [name_of(step.content) for step in steps if isinstance(step.content, str | Struct)]
 
 
-def _tactics(library: Library) -> list[str]:
+def tactic_names(library: Library) -> list[str]:
     return [name for name, ways in library.definitions.items() if ways[0].kind == "tactic"]
 
 
@@ -74,8 +75,8 @@ def _unpaid(library: Library) -> Iterator[Problem]:
         }
     entries = [entry for block in library.blocks for entry in block.entries]
     answered = {name_of(v.state.atom) for entry in entries for v in entry.values if v.state}
-    calls = {name: _called(library, name) for name in library.definitions}
-    for name in _tactics(library):
+    calls = {name: called(library, name) for name in library.definitions}
+    for name in tactic_names(library):
         inside = reachable([name], lambda caller: calls.get(caller, ()))
         states = {state for part in inside for state in effects.get(part, ())}
         if name not in answered and paying.isdisjoint(states):

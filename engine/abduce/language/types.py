@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -34,10 +33,6 @@ class Types:
 
     def fits(self, value: Term, name: str) -> bool:
         return value in self.members[name] or (name in self.open and value not in self.constants)
-
-    def size(self, name: str) -> float:
-        """Infinite for a type without members."""
-        return len(self.members[name]) or math.inf
 
     def check(self, value: Term, name: str, span: Span | None = None) -> None:
         if not variables(value) and not self.fits(value, name):

@@ -11,14 +11,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
+from abduce.soccer.geometry import GOAL, LENGTH, WIDTH
+
 if TYPE_CHECKING:
     from abduce.recognition.hypotheses import Step
 
 Point = complex  # x + yj, which makes short work of geometry
 
-LENGTH, WIDTH = 105, 68
 CORNER = Point(LENGTH, WIDTH)
-GOAL = Point(LENGTH, WIDTH / 2)
 BEYOND = 2  # metres outside the lines that are drawn
 SKETCHED = 12  # metres
 RANGE = 36  # metres from goal; an unseen shot from further away is sketched at half of that

@@ -209,17 +209,18 @@ class Planner:
             return text(term)
 
         atoms = [instance(node.atom, cast.binding) for node in (cast.root, *cast.steps)]
-        history: list[object] = [
-            (e.holds, shape(e.atom))
-            if isinstance(e, Literal)
-            else e
-            if isinstance(e, Node)
-            else shape(e)
-            for e in cast.done
-        ]
-
-        if all(isinstance(entry, Node) for entry in cast.done) and cast.ordered:
+        history: list[object]
+        if cast.ordered and all(isinstance(entry, Node) for entry in cast.done):
             history = [[*cast.statuses.values()].count("expected")]  # Seen or not, they are done.
+        else:
+            history = [
+                (e.holds, shape(e.atom))
+                if isinstance(e, Literal)
+                else e
+                if isinstance(e, Node)
+                else shape(e)
+                for e in cast.done
+            ]
 
         def assessed() -> tuple[float, float]:
             plan = assess(cast, self.library.actions, self.reasoner, Meter(Budget()))

@@ -41,7 +41,9 @@ def log_likelihood(index: Index, records: Sequence[Record], settings: Settings) 
 
 
 def _suited(index: Index, records: Sequence[Record], settings: Settings) -> Setup:
-    return set_up(index, {"unrecorded": never_recorded(index, records), **settings})
+    if "unrecorded" not in settings:
+        settings = {**settings, "unrecorded": never_recorded(index, records)}
+    return set_up(index, settings)
 
 
 def _straight(present: Present, records: Sequence[Record]) -> Present | None:

@@ -18,7 +18,9 @@ from abduce.errors import Error
 
 if TYPE_CHECKING:
     from abduce.knowledge_base import KnowledgeBase
+    from abduce.logic.explanations import Ranking
     from abduce.recognition.events import Record
+    from abduce.recognition.hypotheses import Hypothesis
     from abduce.recognition.settings import Settings
     from abduce.watcher import Recognizer
 
@@ -74,9 +76,9 @@ def recognize(options: Namespace) -> int:
         watcher.observe(record)
     found = watcher.hypotheses(options.top, options.rank)
     if options.json:
-        emit(_answer(watcher, options))
+        emit(_answer(watcher, found, options))
     else:
-        say(*_told(watcher, options))
+        say(*_told(watcher, found, options))
     return status(found, found.complete, CROWDED)
 
 
@@ -89,8 +91,7 @@ def _watcher(kb: KnowledgeBase, options: Namespace, records: list[Record]) -> Re
     return watcher
 
 
-def _answer(watcher: Recognizer, options: Namespace) -> dict[str, Any]:
-    found = watcher.hypotheses(options.top, options.rank)
+def _answer(watcher: Recognizer, found: Ranking[Hypothesis], options: Namespace) -> dict[str, Any]:
     answer = {"hypotheses": [described(h) for h in found], "complete": found.complete}
     if options.predict:
         answer["predictions"] = [asdict(p) for p in watcher.predict(options.top)]
@@ -99,8 +100,7 @@ def _answer(watcher: Recognizer, options: Namespace) -> dict[str, Any]:
     return answer
 
 
-def _told(watcher: Recognizer, options: Namespace) -> Iterator[str]:
-    found = watcher.hypotheses(options.top, options.rank)
+def _told(watcher: Recognizer, found: Ranking[Hypothesis], options: Namespace) -> Iterator[str]:
     floor = _FAINT * found[0].belief if found and options.rank == "belief" else 0
     shown = [h for h in found if h.belief >= floor]
     for n, hypothesis in enumerate(shown):
@@ -133,7 +133,8 @@ def _follow(watcher: Recognizer, options: Namespace) -> int:
                 raise line
             undeclared = [name for record in line if (name := _take(watcher, record))]
             if options.json:
-                emit(_answer(watcher, options) | ({"undeclared": undeclared} if undeclared else {}))
+                answer = _answer(watcher, watcher.hypotheses(options.top, options.rank), options)
+                emit(answer | ({"undeclared": undeclared} if undeclared else {}))
             else:
                 say(_summary(watcher, options, undeclared))
         except Error as error:

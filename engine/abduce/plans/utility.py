@@ -88,15 +88,20 @@ def assess(cast: Cast, declared: Mapping[str, Action], reasoner: Reasoner, meter
     return course.plan()
 
 
+def ends_first(effects: Iterable[Effect]) -> list[Effect]:
+    """So that an action which ends a state and begins it leaves it holding."""
+    return sorted(effects, key=lambda effect: effect.state.holds)
+
+
 def _timeline(
     cast: Cast, declared: Mapping[str, Action]
 ) -> tuple[list[_Act | Literal], list[_Act], list[_Act]]:
     """What has happened, in order; what is happening; and what is to come."""
 
     def filled(effects: Iterable[Effect], names: Mapping[Var, Term]) -> list[tuple[Literal, float]]:
-        # Ends come first, so that an action which ends a state and begins it leaves it holding.
-        ordered = sorted(effects, key=lambda effect: effect.state.holds)
-        return [(literal(effect.state, names), effect.probability) for effect in ordered]
+        return [
+            (literal(effect.state, names), effect.probability) for effect in ends_first(effects)
+        ]
 
     def literal(state: Literal, names: Mapping[Var, Term]) -> Literal:
         return Literal(instance(renamed(state.atom, names), cast.binding), state.holds)

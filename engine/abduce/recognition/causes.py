@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 from abduce.language.syntax import Action, Effect, Library
 from abduce.logic.rules import Literal
+from abduce.plans.utility import ends_first
 from abduce.recognition.events import Event
 from abduce.terms import (
     Atom,
@@ -46,12 +47,11 @@ class Causes:
         ]
         self.exclusive = {signature(atom) for rule in self._pairs for atom in rule.body}
         self.excludes = lru_cache(4096)(self._excludes)
-        # Ends come first, so that an action which ends a state and begins it leaves it holding.
         self._templates = {
             name: (
                 variables(action.head),
                 list(action.requires),
-                sorted((e for e in action.effects if e.probability), key=lambda e: e.state.holds),
+                ends_first(effect for effect in action.effects if effect.probability),
             )
             for name, action in actions.items()
         }

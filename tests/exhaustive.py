@@ -1,4 +1,4 @@
-"""The model of docs/recognition.md, by listing every match and every reading."""
+"""The model of docs/belief.md, by listing every match and every reading."""
 
 from itertools import combinations, groupby, pairwise
 from math import prod

@@ -1,6 +1,6 @@
 """A match: one way in which some events could be the steps of a tactic, and how well they fit.
 
-It names no event and no player, only their places. docs/recognition.md gives the model that the
+It names no event and no player, only their places. docs/belief.md gives the model that the
 factors in its weight come from.
 """
 

@@ -134,13 +134,9 @@ class Cast:
         return arguments(self.root, self.binding)
 
 
-def bound_arguments(node: Node, binding: Binding) -> list[Term | None]:
-    args = [substitute(arg, binding) for arg in args_of(node.atom)]
-    return [None if isinstance(arg, Var) else arg for arg in args]
-
-
 def arguments(node: Node, binding: Binding) -> tuple[str | None, ...]:
-    return tuple(None if arg is None else plain(arg) for arg in bound_arguments(node, binding))
+    args = [substitute(arg, binding) for arg in args_of(node.atom)]
+    return tuple(None if isinstance(arg, Var) else plain(arg) for arg in args)
 
 
 @dataclass(frozen=True, slots=True)

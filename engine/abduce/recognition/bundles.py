@@ -122,8 +122,8 @@ def _story(bundle: Bundle, number: int) -> Story:
 class Bundle(Weights):
     def __init__(self, lane: Lane, matches: list[Match], source: _Source | None) -> None:
         self.lane, self.source = lane, source
-        self.length: int
-        self.length = source.bundle.length + (len(source.key) > 1) if source else 0  # in events
+        # How many events it has taken.
+        self.length: int = source.bundle.length + (len(source.key) > 1) if source else 0
         self.complete: bool = source is None or source.complete
         best = matches[0].weight if len(matches) == 1 else max([match.weight for match in matches])
         self.gain = math.log(best)
@@ -292,12 +292,8 @@ class Bundle(Weights):
         return sorted([m for m in self.going if m.unfolding.recursive], key=lambda m: -m.weight)
 
     @cached_property
-    def tactics(self) -> dict[str, float]:
-        """The most that one story of each can weigh."""
-        return {story.tactic: story.most for story in reversed(self.stories)}
-
-    @cached_property
     def by_tactic(self) -> dict[str, list[Story]]:
+        """The weightiest of each first."""
         found: dict[str, list[Story]] = {}
         for story in self.stories:
             found.setdefault(story.tactic, []).append(story)

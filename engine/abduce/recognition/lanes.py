@@ -22,7 +22,8 @@ class Lane:
     def __init__(self, index: Index, tactics: list[Tactic]) -> None:
         self.index, self.values, self._tactics = index, index.values, tactics
         self.overlapping = tactics[0].overlapping
-        unfoldings = self._restart()
+        self._restart()
+        unfoldings = self.unfoldings
         self.two_sided = any(unfolding.two_sided for unfolding in unfoldings)
         self.watched = {action for unfolding in unfoldings for action in unfolding.watched}
         self.recursive = any(unfolding.recursive for unfolding in unfoldings)
@@ -31,11 +32,10 @@ class Lane:
         self.stray = max(LEAST_STRAY, 1 - sum(tactic.prior for tactic in tactics))
         self.rehearsed = False
 
-    def _restart(self) -> list[Unfolding]:
+    def _restart(self) -> None:
         constrained = self.index.planner.library.program.constrained
         self.unfoldings = [Unfolding(t, self.index.descents, constrained) for t in self._tactics]
         self._forget()
-        return self.unfoldings
 
     def _forget(self) -> None:
         starts = [Match(u.start, u.tactic.prior, {}) for u in self.unfoldings]

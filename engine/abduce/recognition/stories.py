@@ -166,7 +166,7 @@ def likeliest_tactics(peaks: list[Peak], names: Iterable[str]) -> list[tuple[flo
     """Minus the most that a hypothesis of each could be believed, and its name; the best first."""
     bounds = dict.fromkeys(names, 0.0)
     for _, scale, claim in peaks:
-        weights = claim.bundle.tactics
-        for name in bounds.keys() & weights.keys():
-            bounds[name] -= scale * weights[name]
+        stories = claim.bundle.by_tactic
+        for name in bounds.keys() & stories.keys():
+            bounds[name] -= scale * stories[name][0].most
     return sorted(zip(bounds.values(), bounds, strict=True))

@@ -10,7 +10,6 @@ import abduce
 from abduce import learning
 from abduce.cli import main
 from abduce.learning.estimates import authored
-from abduce.recognition.sampling import sample
 
 MODEL = """
 action pass(A, B) {{ succeeds {}. seen {}. background {}. }}
@@ -55,7 +54,7 @@ utility(keen, 5).
 
 @pytest.fixture(scope="module")
 def drawn():
-    return list(sample(abduce.loads(TRUE).index, 100, 25, seed=1))
+    return list(abduce.loads(TRUE).sample(100, 25, seed=1))
 
 
 def without(events, *fields):

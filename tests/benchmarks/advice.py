@@ -10,7 +10,6 @@ from itertools import groupby
 import abduce
 from abduce.decide.advice import URGENCY
 from abduce.language.decisions import atom_of, decisions
-from abduce.recognition.sampling import sample
 from abduce.terms import args_of, constant, instance, name_of, text, variables
 
 LABELS = ("tactic", "roles", "occurrence", "finishes")
@@ -104,9 +103,7 @@ RULES = {
 def earned(kb, rule, episodes, length, seed):
     """The payoff of each episode."""
     options, totals = decisions(kb.library).options, []
-    for episode, events in groupby(
-        sample(kb.index, episodes, length, seed), lambda e: e["episode"]
-    ):
+    for episode, events in groupby(kb.sample(episodes, length, seed=seed), lambda e: e["episode"]):
         referee = Referee(options, random.Random(f"{seed} {episode}"))
         watcher, answered = kb.recognizer(), set()
         for event in events:

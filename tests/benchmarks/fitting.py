@@ -15,7 +15,6 @@ from statistics import fmean
 import abduce
 from abduce import learning
 from abduce.learning.overlays import load_base
-from abduce.recognition.sampling import sample
 
 TESTS = Path(__file__).parent.parent
 FOLDS = 2
@@ -29,7 +28,7 @@ def sampled(episodes=400):
     sys.path.insert(0, str(TESTS))
     from test_learning import GUESSED, KNOWN, LABELS, TRUE, fitted, without
 
-    events = list(sample(abduce.loads(TRUE).index, int(episodes), 25, seed=7))
+    events = list(abduce.loads(TRUE).sample(int(episodes), 25, seed=7))
     fits = [
         learning.fit(abduce.loads(GUESSED), without(events, *hidden)) for hidden in ((), LABELS)
     ]

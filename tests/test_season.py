@@ -245,3 +245,17 @@ def test_json_has_the_fields_of_a_hypothesis(scan):
     assert (first["args"], first["team"], first["team_name"]) == (["7", "8"], 7, "Reds")
     assert first["names"] == {"7": "Zoë Ødegård", "8": "Ann Smith"}
     assert first["steps"][1]["event"]["time"] == 62
+
+
+@pytest.mark.parametrize("command", ["scan", "recognize"])
+def test_undeclared_actions_are_named_when_nothing_is_found(command, capsys):
+    Path("tea.tac").write_text(
+        "action boil(Player). action pour(Player). action nap(Player).\n"
+        "tactic tea(P) { prior 0.3. boil(P). pour(P). }"
+    )
+    Path("misnamed.csv").write_text("action,player\nNap,a\nheat,a\nfill,a\nfill,a\n")
+    Path("extra.csv").write_text("action,player\nhum,a\nboil,a\npour,a\n")
+    assert main([command, "tea.tac", "misnamed.csv"]) == 1
+    assert "does not declare these actions: `fill`, `heat`\n" in capsys.readouterr().err
+    assert main([command, "tea.tac", "extra.csv"]) == 0
+    assert "does not declare" not in capsys.readouterr().err

@@ -48,6 +48,13 @@ def check_vocabulary(kb: KnowledgeBase, records: list[Record], name: str) -> Non
     report_omissions(name, kb.missing_fields(records), kb.unrecorded(records))
 
 
+def report_undeclared(actions: Sequence[str]) -> None:
+    """For when nothing was found, of which misnamed actions may be the cause."""
+    if listed := ", ".join(f"`{action:.40}`" for action in actions[:5]):
+        more = f" and {len(actions) - 5:,} more" * (len(actions) > 5)
+        complain(f"warning: the knowledge base does not declare these actions: {listed}{more}")
+
+
 def report_omissions(where: str, fields: Sequence[str], actions: Sequence[str]) -> None:
     if listed := ", ".join(f"`{field}`" for field in fields):
         complain(f"warning: no event in {where} has {listed}, which the knowledge base reads")

@@ -13,6 +13,7 @@ from abduce.recognition.hypotheses import Hypothesis
 from abduce.season.names import fitting
 from abduce.season.occurrences import Match, Named, Occurrence, Shot, id_of
 from abduce.sources import check_events, read_events
+from abduce.sources.checks import undeclared_actions
 
 SOON = 15  # seconds after a tactic's last step in which a shot is its outcome
 DOUBTFUL = 0.1  # of the least belief asked for
@@ -57,8 +58,9 @@ def scan_match(
     periods = {period: time for period, time in times if time is not None}
     teams = {team.id: team for team in players}
     shots, missing = tuple(_shots(episodes, teams)), tuple(kb.missing_fields(records))
+    foreign = tuple(undeclared_actions(kb.actions, records))
     match = Match(
-        name, len(records), players, periods, shots, finished.complete, missing, unrecorded
+        name, len(records), players, periods, shots, finished.complete, missing, unrecorded, foreign
     )
 
     hypotheses = list(finished)

@@ -48,6 +48,7 @@ class Match:
     complete: bool = True  # False if the recogniser had to drop readings
     missing_fields: tuple[str, ...] = ()  # that tactics read, and no event has
     unrecorded: tuple[str, ...] = ()  # actions that its source never records
+    undeclared: tuple[str, ...] = ()  # actions of its events that the knowledge base lacks
 
     @property
     def teams(self) -> list[str]:

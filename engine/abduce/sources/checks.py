@@ -15,11 +15,25 @@ _SOCCER = {"pass", "carry", "shot", "regain"}
 _PLACES = (("x", "y"), ("end_x", "end_y"))
 
 
+def undeclared_actions(actions: Sequence[str], records: Sequence[Record]) -> list[str]:
+    """Those of these events that are none of the declared actions, the commonest first."""
+    return _undeclared(actions, _used(records))
+
+
+def _undeclared(actions: Sequence[str], used: Counter[str]) -> list[str]:
+    declared = {action.lower() for action in actions}
+    return [name for name, _ in used.most_common() if name.strip().lower() not in declared]
+
+
+def _used(records: Sequence[Record]) -> Counter[str]:
+    return Counter(str(record["action"]) for record in records if record.get("action"))
+
+
 def check_events(actions: Sequence[str], records: Sequence[Record], name: str) -> None:
     """Refuse another vocabulary than these declared actions, and soccer in another unit."""
-    used = Counter(str(record["action"]) for record in records if record.get("action"))
-    if used and not {action.strip().lower() for action in used} & {a.lower() for a in actions}:
-        common = ", ".join(action for action, _ in used.most_common(5))
+    used = _used(records)
+    if used and len(foreign := _undeclared(actions, used)) == len(used):
+        common = ", ".join(foreign[:5])
         raise Error(
             f"no event in {name} has an action that the knowledge base declares",
             hint=f"the file has {common}; the knowledge base has {', '.join(actions[:10])}",

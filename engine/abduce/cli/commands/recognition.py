@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from abduce.cli.advice import advice_json, advice_line, advice_lines
 from abduce.cli.hypotheses import CROWDED, clock, described, headline, story
-from abduce.cli.inputs import add_companions, check_vocabulary, load_tactics, read_records
+from abduce.cli.inputs import (
+    add_companions,
+    check_vocabulary,
+    load_tactics,
+    read_records,
+    report_undeclared,
+)
 from abduce.cli.options import Commands, add_json, add_repeated, add_top, clock_time, positive
 from abduce.cli.output import ANSWERED, BAD_INPUT, emit, say, status, table
 from abduce.errors import Error
@@ -66,6 +72,8 @@ def sample(options: Namespace) -> int:
 
 def recognize(options: Namespace) -> int:
     """Say which tactics are under way, or have just finished, after some events."""
+    from abduce.sources.checks import undeclared_actions
+
     kb = load_tactics(options.kb)
     if options.follow:
         return _follow(_watcher(kb, options, []), options)
@@ -79,6 +87,8 @@ def recognize(options: Namespace) -> int:
         emit(_answer(watcher, found, options))
     else:
         say(*_told(watcher, found, options))
+    if not found:
+        report_undeclared(undeclared_actions(kb.actions, records))
     return status(found, found.complete, CROWDED)
 
 

@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from abduce.cli.hypotheses import CROWDED, clock, plain
-from abduce.cli.inputs import add_companions, load_tactics, read_records, report_omissions
+from abduce.cli.inputs import (
+    add_companions,
+    load_tactics,
+    read_records,
+    report_omissions,
+    report_undeclared,
+)
 from abduce.cli.options import Commands, add_repeated, clock_time, positive
 from abduce.cli.output import BAD_INPUT, complain, emit, figure, filled_table, say, status
 from abduce.errors import Error, plural
@@ -149,6 +155,8 @@ def _status(season: Season) -> int:
         lacking[match.missing_fields, match.unrecorded].append(match.file)
     for omitted, (first, *more) in lacking.items():
         report_omissions(first + f" or in {len(more):,} more" * bool(more), *omitted)
+    if not season.occurrences:
+        report_undeclared([*dict.fromkeys(a for m in season.matches for a in m.undeclared)])
     found = status(season.occurrences, all(match.complete for match in season.matches), CROWDED)
     return BAD_INPUT if season.skipped else found
 
